@@ -31,7 +31,7 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # Everything but the two front ends, which link it, as the tests do.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/(api|cli)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(library|cli)/[^/]*$")
 add_library(culprit_core STATIC ${core_sources})
 target_include_directories(culprit_core PUBLIC src include)
 target_compile_definitions(culprit_core PUBLIC
@@ -56,8 +56,8 @@ add_executable(culprit ${cli_sources})
 target_link_libraries(culprit PRIVATE culprit_core)
 target_precompile_headers(culprit PRIVATE <glib.h>)
 
-set(export_list ${PROJECT_SOURCE_DIR}/src/api/culprit.map)
-add_library(libculprit SHARED src/api/culprit.c)
+set(export_list ${PROJECT_SOURCE_DIR}/src/library/culprit.map)
+add_library(libculprit SHARED src/library/culprit.c)
 target_include_directories(libculprit INTERFACE include)
 target_link_libraries(libculprit PRIVATE culprit_core)
 target_link_options(libculprit PRIVATE LINKER:--version-script=${export_list})

@@ -6,9 +6,9 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-#include "fleet/ledger.h"
-#include "fleet/message.h"
-#include "fleet/shard_records.h"
+#include "serve/fleet/ledger.h"
+#include "serve/fleet/message.h"
+#include "serve/fleet/shard_records.h"
 #include "store/cases.h"
 #include "store/incidents.h"
 #include "support/estate.h"

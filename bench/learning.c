@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "ensemble/replay.h"
+#include "engine/ensemble/replay.h"
 
 enum {
     INSTANCES = 3,

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sources/recordings.h"
+#include "ingest/files/recordings.h"
 
 enum { FIRST_FILE = 4 };
 

@@ -6,9 +6,9 @@
 
 #include "base/names.h"
 #include "base/time_text.h"
-#include "recall/signing.h"
-#include "recall/similarity.h"
-#include "sources/loader.h"
+#include "engine/recall/signing.h"
+#include "engine/recall/similarity.h"
+#include "ingest/files/loader.h"
 
 enum { ARGUMENTS_PER_RUN = 4 };
 

@@ -4,8 +4,8 @@
 
 #include "config/config_file.h"
 #include "seconds.h"
+#include "serve/watch/watcher.h"
 #include "support/estate.h"
-#include "watch/watcher.h"
 
 /* Of five minutes, so that the window is 360 of them. The last are polled one by one. */
 enum { COMPONENTS = 20, REPLICAS = 10, EPOCHS = 432, POLLS = 62 };

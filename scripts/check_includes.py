@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = [
-    "base", "series", "logs", "system", "slo", "ensemble", "sensors", "belief", "recall",
-    "diagnosis", "config", "http", "sources", "prometheus", "store", "report", "drill", "watch",
-    "fleet", "server", "api", "cli",
+    "base",
+    "engine/series", "engine/logs", "engine/system", "engine/slo", "engine/ensemble",
+    "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
+    "config",
+    "ingest/http", "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
+    "store", "report", "drill",
+    "serve/notify", "serve/watch", "serve/fleet", "serve/api",
+    "library", "cli",
 ]
-INCLUDE = re.compile(r'\s*#\s*include\s+"([^/"]+)/')
+INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+)/')
 
 
 def violations(root: Path) -> Iterator[str]:
     for path in sorted(root.rglob("*.[ch]")):
-        folder = path.relative_to(root).parts[0]
+        folder = path.parent.relative_to(root).as_posix()
         if folder not in LAYERS:
             yield f"{path}: add {folder} to LAYERS in {__file__}"
             continue

@@ -15,8 +15,9 @@ target_compile_definitions(test_support PUBLIC
 target_link_libraries(test_support PUBLIC culprit_core PkgConfig::CMOCKA)
 target_precompile_headers(test_support PRIVATE <glib.h> <math.h>)
 
-# tests/series/frame_test.c is the program series_frame_test and the test series/frame.
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.c)
+# tests/engine/series/frame_test.c is the program engine_series_frame_test and the test
+# engine/series/frame.
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
 foreach(source ${tests})
     string(REGEX REPLACE "_test\\.c$" "" name ${source})
     string(REPLACE "/" "_" program ${name}_test)
@@ -24,13 +25,13 @@ foreach(source ${tests})
     target_link_libraries(${program} PRIVATE test_support)
     target_precompile_headers(${program} REUSE_FROM test_support)
     add_test(NAME ${name} COMMAND ${program})
-    if(name MATCHES "^(api|cli|fleet)/")
+    if(name MATCHES "^(library|cli|serve/fleet)/")
         add_dependencies(${program} culprit)
     endif()
 endforeach()
 
-target_link_libraries(api_culprit_test PRIVATE libculprit)
-add_dependencies(api_culprit_test example_diagnose)
+target_link_libraries(library_culprit_test PRIVATE libculprit)
+add_dependencies(library_culprit_test example_diagnose)
 target_link_libraries(promises_library_test PRIVATE libculprit)
 target_link_options(promises_config_test PRIVATE LINKER:--wrap=entry_read_fields)
 
@@ -60,8 +61,8 @@ if(NOT CMAKE_C_FLAGS MATCHES -fsanitize)
 endif()
 
 # The longest start first.
-set_tests_properties(web/interface web/report fleet/failover fleet/fleet cli/production cli/serve
-    cli/stories ensemble/replay PROPERTIES COST 100)
+set_tests_properties(web/interface web/report serve/fleet/failover serve/fleet/fleet cli/production
+    cli/serve cli/stories engine/ensemble/replay PROPERTIES COST 100)
 
 add_subdirectory(fuzz)
 add_subdirectory(threads)

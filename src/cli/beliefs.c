@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/stored.h"
+#include "ingest/files/configured.h"
 #include "report/chart_report.h"
-#include "sources/configured.h"
 #include "store/incidents.h"
 #include "store/teaching.h"
 

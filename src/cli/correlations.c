@@ -2,10 +2,10 @@
 #include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
-#include "diagnosis/windows.h"
+#include "engine/diagnosis/windows.h"
+#include "engine/sensors/pair.h"
+#include "ingest/files/configured.h"
 #include "report/violations.h"
-#include "sensors/pair.h"
-#include "sources/configured.h"
 
 /* In the latest incident. */
 static bool violations_find(const Invocation *invocation, const Observations *observations,

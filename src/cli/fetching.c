@@ -1,12 +1,12 @@
 #include "cli/fetching.h"
 
 #include "base/error.h"
-#include "belief/truth.h"
-#include "prometheus/api.h"
-#include "prometheus/bundle.h"
-#include "prometheus/inquiry.h"
+#include "engine/belief/truth.h"
+#include "ingest/fetch/inquiry.h"
+#include "ingest/files/configured.h"
+#include "ingest/prometheus/api.h"
+#include "ingest/prometheus/bundle.h"
 #include "report/journal_report.h"
-#include "sources/configured.h"
 
 #define RECENT_MS (15 * MINUTE_MS)
 

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/config_file.h"
-#include "prometheus/bundle.h"
-#include "sources/configured.h"
+#include "ingest/files/configured.h"
+#include "ingest/prometheus/bundle.h"
 
 #define DEFAULT_CONFIG "culprit.yaml"
 

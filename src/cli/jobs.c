@@ -1,7 +1,7 @@
 #include "cli/jobs.h"
 
 #include "base/error.h"
-#include "watch/intake.h"
+#include "serve/watch/intake.h"
 
 typedef struct {
     const Config *config; /* the command's own */

@@ -2,8 +2,8 @@
 #include "base/id.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
+#include "ingest/files/log_file.h"
 #include "report/template_report.h"
-#include "sources/log_file.h"
 
 /* A trend needs few. */
 enum { TREND_CELLS = 1 << 17 };

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
+#include "ingest/files/access_trace.h"
 #include "report/miss_ratios.h"
-#include "sources/access_trace.h"
 
 /* The curve is exact up to this many distinct keys. */
 enum { MOST_KEYS = 4000000 };

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
+#include "ingest/files/recordings.h"
 #include "report/replay_data.h"
 #include "report/replay_text.h"
-#include "sources/recordings.h"
 #include "store/session.h"
 
 typedef struct {

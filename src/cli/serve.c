@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 #include "cli/jobs.h"
-#include "http/credentials.h"
-#include "server/api_server.h"
-#include "server/listener.h"
+#include "ingest/http/credentials.h"
+#include "serve/api/api_server.h"
+#include "serve/api/listener.h"
 
 #define TOKEN_VARIABLE "CULPRIT_TOKEN"
 enum { SHORTEST_TOKEN = 16, HIGHEST_SPEED = 1000000 };

@@ -2,9 +2,9 @@
 #include "cli/fetching.h"
 #include "cli/stored.h"
 #include "cli/training.h"
+#include "ingest/files/window_file.h"
 #include "report/figures.h"
 #include "report/training_report.h"
-#include "sources/window_file.h"
 #include "store/lessons.h"
 #include "store/teaching.h"
 

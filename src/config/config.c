@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "config/profile_file.h"
 #include "config/watched_files.h"
-#include "slo/spelling.h"
+#include "engine/slo/spelling.h"
 
 void meaning_rule_clear(void *data) {
     MeaningRule *rule = data;

@@ -6,10 +6,10 @@
 #include "config/fleet_section.h"
 #include "config/remote_section.h"
 #include "config/serve_section.h"
-#include "diagnosis/diagnose.h"
-#include "logs/log_options.h"
-#include "series/read_options.h"
-#include "system/profile.h"
+#include "engine/diagnosis/diagnose.h"
+#include "engine/logs/log_options.h"
+#include "engine/series/read_options.h"
+#include "engine/system/profile.h"
 
 /* Owns all its members. Each GPtrArray holds strings: see config_list. */
 typedef struct {

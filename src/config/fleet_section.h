@@ -3,7 +3,7 @@
 
 #include "base/time.h"
 #include "config/endpoint.h"
-#include "diagnosis/diagnose.h"
+#include "engine/diagnosis/diagnose.h"
 
 /* Some of an instance's sources, which one worker reads. Owns its members. */
 typedef struct {

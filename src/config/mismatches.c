@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "config/watched_files.h"
-#include "sensors/confidence.h"
+#include "engine/sensors/confidence.h"
 
 /* Each is compared with every component, so the search has to end somewhere. */
 enum { MOST_NAMES_CHECKED = 100 };

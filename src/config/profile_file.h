@@ -1,7 +1,7 @@
 /* config/profile_file.h: profiles from YAML: those that are built in, and the user's. */
 #pragma once
 
-#include "system/profile.h"
+#include "engine/system/profile.h"
 
 /* Those of profiles/. */
 Profiles *profiles_built_in(void);

@@ -3,7 +3,7 @@
 
 #include "base/time.h"
 #include "config/schema.h"
-#include "system/meaning.h"
+#include "engine/system/meaning.h"
 
 /* The caller frees `*field`. */
 bool entry_copy_text(const Entry *entry, char **field, GError **error);
@@ -15,7 +15,7 @@ EntryReader entry_append_text;
 bool entry_choose(const Entry *entry, const char *const *words, size_t count, unsigned *choice,
                   GError **error);
 
-/* By the words of system/meaning.h. */
+/* By the words of engine/system/meaning.h. */
 bool entry_role(const Entry *entry, Role *role, GError **error);
 bool entry_part(const Entry *entry, Part *part, GError **error);
 bool entry_worse(const Entry *entry, Worse *worse, GError **error);

@@ -1,10 +1,10 @@
 #include "drill/feed.h"
 
 #include "base/error.h"
-#include "prometheus/inquiry.h"
-#include "prometheus/schedule.h"
-#include "prometheus/troubles.h"
-#include "sources/configured.h"
+#include "ingest/fetch/inquiry.h"
+#include "ingest/files/configured.h"
+#include "ingest/prometheus/schedule.h"
+#include "ingest/prometheus/troubles.h"
 
 enum { PATIENCE_EPOCHS = 3, PATIENCE_SLACK_MS = 5000, READ_ATTEMPTS = 5, READ_PAUSE_US = 100000 };
 

@@ -1,7 +1,7 @@
 #include "drill/guard.h"
 
 #include "base/error.h"
-#include "slo/objective.h"
+#include "engine/slo/objective.h"
 
 enum { LONGEST_POLL_MS = 5000 };
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "belief/expertise.h"
+#include "engine/belief/expertise.h"
 
 /* A window's first and last epochs are only partly the fault's. */
 enum { LEAST_FAULT_EPOCHS = 3 };

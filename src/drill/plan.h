@@ -2,8 +2,8 @@
  * taught. */
 #pragma once
 
-#include "belief/truth.h"
 #include "drill/injection.h"
+#include "engine/belief/truth.h"
 #include "report/page.h"
 
 enum { MOST_DRILL_ROUNDS = 1000 };

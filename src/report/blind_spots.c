@@ -1,7 +1,7 @@
 #include "report/blind_spots.h"
 
+#include "engine/system/blind_spot.h"
 #include "report/json_fields.h"
-#include "system/blind_spot.h"
 
 enum { MOST_LINES = 4 };
 

@@ -1,7 +1,7 @@
 /* report/change_text.h: an incident's changes in words. */
 #pragma once
 
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "report/page.h"
 
 /* "deploy of web: v2.4.1". The caller frees it. */

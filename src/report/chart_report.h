@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/notices.h"
-#include "belief/chart.h"
+#include "engine/belief/chart.h"
 #include "report/page.h"
 
 /* Of a generated network's many arcs, only those that lessons bear on. */

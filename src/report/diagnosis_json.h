@@ -3,7 +3,7 @@
 
 #include "base/json_writer.h"
 #include "base/notices.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 
 /* {"incidents": [...], "warnings": [...]}, from an array of Diagnosis. The caller frees it. */
 char *diagnoses_json(const GPtrArray *diagnoses, const Notices *notices);

@@ -1,7 +1,7 @@
 /* report/diagnosis_text.h: diagnoses for a person. The answer comes first, and fits a screen. */
 #pragma once
 
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "report/page.h"
 
 /* The answer in a few words: "db, disk  94%", "the load rose". The caller frees it. */

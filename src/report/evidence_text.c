@@ -4,7 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "report/figures.h"
 #include "report/grid.h"
 

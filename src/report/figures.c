@@ -4,8 +4,8 @@
 #include <stdbool.h>
 
 #include "base/text.h"
-#include "logs/mask.h"
-#include "series/series_info.h"
+#include "engine/logs/mask.h"
+#include "engine/series/series_info.h"
 
 static char *sparkline_from(double low, const float *values, size_t count) {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/notices.h"
+#include "engine/system/observations.h"
 #include "report/page.h"
-#include "system/observations.h"
 
 /* A row per series, by component; then how to override a guess. */
 void inspection_write_text(Page *page, const Observations *observations);

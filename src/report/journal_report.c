@@ -2,7 +2,7 @@
 
 #include "base/quantity.h"
 #include "base/time_text.h"
-#include "prometheus/api.h"
+#include "ingest/prometheus/api.h"
 #include "report/json_fields.h"
 
 static size_t points_of(const JournalEntry *entry) {

@@ -5,7 +5,7 @@
 #include "base/notices.h"
 #include "base/time.h"
 #include "base/unit.h"
-#include "system/change.h"
+#include "engine/system/change.h"
 
 /* "start" and "end", in RFC 3339; both null if the range is empty. */
 void json_write_range(JsonWriter *writer, TimeRange range);

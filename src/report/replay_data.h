@@ -1,7 +1,7 @@
 /* report/replay_data.h: a replay for other programs to read. The caller frees the text. */
 #pragma once
 
-#include "ensemble/replay.h"
+#include "engine/ensemble/replay.h"
 
 char *replay_json(const Replay *replay, const Notices *notices);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "report/page.h"
 
 /* The members "annotation", "similar" and "known_as". */

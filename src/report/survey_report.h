@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notices.h"
-#include "recall/survey.h"
+#include "engine/recall/survey.h"
 #include "report/page.h"
 
 /* The caller frees it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notices.h"
-#include "logs/digest.h"
+#include "engine/logs/digest.h"
 #include "report/page.h"
 
 /* `digest` is finished. */

@@ -1,7 +1,7 @@
 #include "report/training_report.h"
 
 #include "base/time_text.h"
-#include "diagnosis/grade.h"
+#include "engine/diagnosis/grade.h"
 #include "report/confidences.h"
 #include "report/figures.h"
 #include "report/grid.h"

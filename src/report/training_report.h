@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/notices.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "report/page.h"
 
 typedef struct {

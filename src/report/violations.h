@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/notices.h"
+#include "engine/sensors/correlation.h"
 #include "report/page.h"
-#include "sensors/correlation.h"
 
 void violations_write_text(Page *page, const Observations *observations,
                            const Violations *violations);

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/time.h"
-#include "ensemble/confusion.h"
+#include "engine/ensemble/confusion.h"
 #include "store/sql.h"
 
 typedef struct {

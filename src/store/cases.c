@@ -1,7 +1,7 @@
 #include "store/cases.h"
 
 #include "base/names.h"
-#include "slo/spelling.h"
+#include "engine/slo/spelling.h"
 #include "store/signatures.h"
 
 #define SELECT_CASES                                                                               \

@@ -4,7 +4,7 @@
  * worked out afresh each time, such as the similar incidents. */
 #pragma once
 
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "store/codec.h"
 
 /* What culprit concluded. */

@@ -1,7 +1,7 @@
 /* store/exhibit_records.h: exhibits as the store, the HTML report and the API all hold them. */
 #pragma once
 
-#include "diagnosis/exhibits.h"
+#include "engine/diagnosis/exhibits.h"
 #include "store/codec.h"
 
 Description curve_describe;

@@ -3,7 +3,7 @@
  * Each function needs an open transaction. A `number` is the key of the table of incidents. */
 #pragma once
 
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "store/sql.h"
 
 /* The number of the stored incident that is the same as `diagnosis`, or 0. Of several: one with

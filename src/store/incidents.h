@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/notices.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "store/store.h"
 
 /* What the run that made some diagnoses could see. Zero is the default for each field. */

@@ -1,7 +1,7 @@
 /* store/lesson_records.h: lessons and confidences, as the store and its exports hold them. */
 #pragma once
 
-#include "belief/lesson.h"
+#include "engine/belief/lesson.h"
 #include "store/codec.h"
 
 /* These are left out while they are empty. Decoding may create `*chances`. */

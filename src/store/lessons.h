@@ -1,7 +1,7 @@
 /* store/lessons.h: what the belief network is trained on: labelled windows and annotations. */
 #pragma once
 
-#include "belief/lesson.h"
+#include "engine/belief/lesson.h"
 #include "store/sql.h"
 
 /* Training takes this many of the latest labelled windows, and as many annotations. */

@@ -1,7 +1,7 @@
 /* store/models.h: each instance's ensemble, kept from one run to the next. */
 #pragma once
 
-#include "ensemble/ensemble.h"
+#include "engine/ensemble/ensemble.h"
 #include "store/store.h"
 
 /* The instance's models with their trust; then, with `adopt_others`, the most recently useful of

@@ -1,7 +1,7 @@
 #include "store/session.h"
 
-#include "ensemble/replay.h"
-#include "recall/merges.h"
+#include "engine/ensemble/replay.h"
+#include "engine/recall/merges.h"
 #include "store/changes.h"
 #include "store/incidents.h"
 #include "store/lessons.h"

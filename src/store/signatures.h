@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/names.h"
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "store/sql.h"
 
 /* An incident's signature and its epochs'. `incident` is a number in the table of incidents. */

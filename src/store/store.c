@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/names.h"
-#include "slo/spelling.h"
+#include "engine/slo/spelling.h"
 #include "store/format.h"
 
 enum { RETRY_MS = 5 };

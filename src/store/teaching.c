@@ -2,8 +2,8 @@
 
 #include "base/names.h"
 #include "base/time_text.h"
-#include "belief/expert_network.h"
-#include "belief/generated_chart.h"
+#include "engine/belief/expert_network.h"
+#include "engine/belief/generated_chart.h"
 #include "store/lessons.h"
 
 static bool window_blame(const LabelledWindow *window, GError **error) {

@@ -1,11 +1,12 @@
 /* store/teaching.h: training the belief network on windows whose cause is known. */
 #pragma once
 
-#include "belief/chart.h"
+#include "engine/belief/chart.h"
 #include "store/session.h"
 
 /* A Diagnosis per window, in their order, by what the store has learned so far. Stores nothing.
- * No window of trouble is part of another's chosen baseline. Grade them with diagnosis/grade.h. */
+ * No window of trouble is part of another's chosen baseline. Grade them with
+ * engine/diagnosis/grade.h. */
 GPtrArray *store_session_examine(StoreSession *session, const Observations *observations,
                                  const LabelledWindow *windows, size_t count, Notices *notices,
                                  GError **error);

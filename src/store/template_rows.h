@@ -1,7 +1,7 @@
 /* store/template_rows.h: the table of log templates, for the modules of the store. */
 #pragma once
 
-#include "logs/log_options.h"
+#include "engine/logs/log_options.h"
 #include "store/sql.h"
 
 typedef struct {

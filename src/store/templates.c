@@ -1,7 +1,7 @@
 #include "store/templates.h"
 
 #include "base/names.h"
-#include "series/series_info.h"
+#include "engine/series/series_info.h"
 #include "store/template_rows.h"
 
 /* Enough for a large system, and a small part of the miner's room. */

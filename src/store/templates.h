@@ -1,9 +1,9 @@
 /* store/templates.h: log templates, kept so that a message has the same id in the next run. */
 #pragma once
 
-#include "logs/log_options.h"
-#include "logs/template.h"
-#include "recall/search.h"
+#include "engine/logs/log_options.h"
+#include "engine/logs/template.h"
+#include "engine/recall/search.h"
 #include "store/store.h"
 
 /* `templates` are LogTemplates. */

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "base/json_reader.h"
-#include "http/client.h"
+#include "ingest/http/client.h"
 #include "support/check.h"
 #include "support/endings.h"
 #include "support/scratch.h"

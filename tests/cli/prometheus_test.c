@@ -1,8 +1,8 @@
 /* The commands against a real Prometheus, and a real VictoriaMetrics. */
 #include "base/time_text.h"
-#include "http/client.h"
-#include "prometheus/api.h"
-#include "prometheus/inquiry.h"
+#include "ingest/fetch/inquiry.h"
+#include "ingest/http/client.h"
+#include "ingest/prometheus/api.h"
 #include "support/check.h"
 #include "support/storefront.h"
 

@@ -1,5 +1,5 @@
 /* Every route, as a client sees it. support/daemon.c holds each answer to docs/openapi.yaml. */
-#include "server/api_server.h"
+#include "serve/api/api_server.h"
 #include "support/check.h"
 #include "support/daemon.h"
 #include "support/program.h"

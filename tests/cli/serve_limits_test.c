@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "server/api_server.h"
+#include "serve/api/api_server.h"
 #include "support/check.h"
 #include "support/daemon.h"
 #include "support/mock.h"

@@ -1,9 +1,9 @@
 #include <signal.h>
 
 #include "base/time_text.h"
-#include "ensemble/induction.h"
-#include "ensemble/partition.h"
-#include "ensemble/trainer.h"
+#include "engine/ensemble/induction.h"
+#include "engine/ensemble/partition.h"
+#include "engine/ensemble/trainer.h"
 #include "support/check.h"
 #include "support/daemon.h"
 #include "support/mock.h"

@@ -1,8 +1,8 @@
 /* An export, into a store. What the store accepts, it must be able to export and show. */
 #include <glib/gstdio.h>
 
+#include "engine/recall/memory.h"
 #include "fuzz/fuzz.h"
-#include "recall/memory.h"
 #include "store/exchange.h"
 #include "store/incidents.h"
 

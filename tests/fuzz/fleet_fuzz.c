@@ -2,15 +2,15 @@
  * takes, it must be able to pass on, serve, diagnose with and announce. Then that is undone. */
 #include "base/id.h"
 #include "config/config_file.h"
-#include "fleet/ledger.h"
-#include "fleet/message.h"
-#include "fleet/shard_records.h"
-#include "fleet/steward.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/served.h"
+#include "serve/fleet/ledger.h"
+#include "serve/fleet/message.h"
+#include "serve/fleet/shard_records.h"
+#include "serve/fleet/steward.h"
+#include "serve/notify/announcing.h"
+#include "serve/watch/alerting.h"
 #include "store/incidents.h"
-#include "watch/alerting.h"
-#include "watch/announcing.h"
 
 /* Nothing is delivered, so their addresses are never read. */
 #define RECEIVERS                                                                                  \

@@ -1,9 +1,9 @@
 /* The small files beside the inputs: calls, labelled windows, changes and a cache's keys. */
 #include "fuzz/fuzz.h"
-#include "sources/access_trace.h"
-#include "sources/change_file.h"
-#include "sources/topology_file.h"
-#include "sources/window_file.h"
+#include "ingest/files/access_trace.h"
+#include "ingest/files/change_file.h"
+#include "ingest/files/topology_file.h"
+#include "ingest/files/window_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *path = fuzz_file(data, size);

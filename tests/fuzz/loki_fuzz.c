@@ -1,7 +1,7 @@
 /* A page of Loki's, or whatever answered in its place. */
 #include "fuzz/fuzz.h"
-#include "prometheus/api.h"
-#include "prometheus/loki_page.h"
+#include "ingest/loki/loki_page.h"
+#include "ingest/prometheus/api.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(GString) answer = g_string_new_len((const char *)data, (gssize)size);

@@ -1,8 +1,8 @@
 /* PromQL: an SLO, an alerting rule, a selector. */
 #include "fuzz/fuzz.h"
-#include "prometheus/condition.h"
-#include "prometheus/matchers.h"
-#include "prometheus/promql.h"
+#include "ingest/prometheus/condition.h"
+#include "ingest/prometheus/matchers.h"
+#include "ingest/prometheus/promql.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "server/routes.h"
+#include "serve/api/routes.h"
 
 typedef struct {
     Fleet *fleet;

@@ -1,7 +1,7 @@
 /* What is typed after a flag: an SLO, a time, a length, a zone; and a number or a series' name. */
 #include "base/number.h"
+#include "engine/slo/objective.h"
 #include "fuzz/shop.h"
-#include "slo/objective.h"
 
 static void read_objective(const char *text) {
     static Observations *shop;

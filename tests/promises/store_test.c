@@ -1,6 +1,6 @@
 /* The records of store-1.db that no export holds, and what its numbers and words mean. */
 #include "config/watched_files.h"
-#include "fleet/ledger.h"
+#include "serve/fleet/ledger.h"
 #include "store/accuracy.h"
 #include "store/alerts.h"
 #include "store/cases.h"

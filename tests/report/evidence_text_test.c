@@ -1,6 +1,6 @@
 #include "report/evidence_text.h"
 
-#include "diagnosis/diagnosis.h"
+#include "engine/diagnosis/diagnosis.h"
 #include "support/check.h"
 
 #define FLAT "▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁▁"

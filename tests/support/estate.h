@@ -5,8 +5,8 @@
  * the day's load, have noise with a memory, and now and then spike or miss a sample. */
 #pragma once
 
-#include "diagnosis/diagnose.h"
-#include "ensemble/learner.h"
+#include "engine/diagnosis/diagnose.h"
+#include "engine/ensemble/learner.h"
 
 /* What happens in the incident. */
 typedef enum {

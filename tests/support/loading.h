@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "sources/csv_row.h"
-#include "sources/loader.h"
+#include "ingest/files/csv_row.h"
+#include "ingest/files/loader.h"
 #include "support/check.h"
 
 /* 2026-03-02T09:00:00Z, or 1772442000. */

@@ -4,7 +4,7 @@
  * heartbeat, "alive", and writes "cached" at random times. */
 #pragma once
 
-#include "sensors/sensor.h"
+#include "engine/sensors/sensor.h"
 #include "support/logs.h"
 
 /* In seconds from MORNING_MS; not on the start of an epoch. */

@@ -1,7 +1,7 @@
 #include "support/logs.h"
 
 #include "base/time_text.h"
-#include "sources/log_file.h"
+#include "ingest/files/log_file.h"
 
 void check_span(Span span, const char *expected, const char *file, int line) {
     g_autofree char *text = g_strndup(span.at ? span.at : "", span_length(span));

@@ -1,7 +1,7 @@
 /* support/logs.h: logs written out in a test. */
 #pragma once
 
-#include "logs/digest.h"
+#include "engine/logs/digest.h"
 #include "support/loading.h"
 
 #define assert_span(span, expected) check_span(span, expected, __FILE__, __LINE__)

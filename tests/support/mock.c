@@ -4,7 +4,7 @@
 #include <microhttpd.h>
 #include <stdbool.h>
 
-#include "http/client.h"
+#include "ingest/http/client.h"
 #include "support/check.h"
 
 struct Mock {

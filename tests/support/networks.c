@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/json_node.h"
-#include "belief/inference.h"
 #include "config/config_file.h"
+#include "engine/belief/inference.h"
 #include "support/check.h"
 #include "support/scratch.h"
 

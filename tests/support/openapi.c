@@ -1,7 +1,7 @@
 /* Knows as much of JSON Schema as the description uses, and refuses any other keyword. */
 #include "support/openapi.h"
 
-#include "server/routes.h"
+#include "serve/api/routes.h"
 #include "support/check.h"
 
 YamlNode *openapi_load(void) {

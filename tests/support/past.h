@@ -1,8 +1,8 @@
 /* support/past.h: made-up signatures, past incidents and stores. */
 #pragma once
 
-#include "diagnosis/diagnosis.h"
-#include "logs/level.h"
+#include "engine/diagnosis/diagnosis.h"
+#include "engine/logs/level.h"
 #include "store/store.h"
 
 /* 2026-03-02T00:00:00Z: minutes below count from here. */

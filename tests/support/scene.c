@@ -1,6 +1,6 @@
 #include "support/scene.h"
 
-#include "sensors/load.h"
+#include "engine/sensors/load.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* support/scene.h: a small service with an incident in it, described by each series' levels. */
 #pragma once
 
-#include "diagnosis/diagnose.h"
-#include "sensors/sensor.h"
+#include "engine/diagnosis/diagnose.h"
+#include "engine/sensors/sensor.h"
 
 /* Epochs are a minute apart, from time 0. */
 enum { SCENE_EPOCHS = 240, SCENE_ONSET = 180, SCENE_RECOVERY = 210 };

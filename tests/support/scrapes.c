@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "series/series_info.h"
+#include "engine/series/series_info.h"
 
 typedef struct {
     char *name;

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "http/client.h"
+#include "ingest/http/client.h"
 #include "support/check.h"
 #include "support/program.h"
 #include "support/scratch.h"

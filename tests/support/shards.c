@@ -1,7 +1,7 @@
 #include "support/shards.h"
 
-#include "fleet/message.h"
-#include "fleet/shard_records.h"
+#include "serve/fleet/message.h"
+#include "serve/fleet/shard_records.h"
 
 typedef struct {
     Peers peers;

@@ -1,7 +1,7 @@
 /* support/shards.h: one set of observations, diagnosed as the shards of a fleet would. */
 #pragma once
 
-#include "diagnosis/diagnose.h"
+#include "engine/diagnosis/diagnose.h"
 
 /* In bytes, as they would be sent. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* support/trace.h: seeded noise to put faults into, for whatever learns from an SLO's history. */
 #pragma once
 
-#include "series/epoch_set.h"
-#include "system/observations.h"
+#include "engine/series/epoch_set.h"
+#include "engine/system/observations.h"
 
 #define TRACE_STEP_MS (5 * MINUTE_MS)
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/json_node.h"
+#include "serve/watch/watcher.h"
 #include "support/scratch.h"
 #include "support/story.h"
-#include "watch/watcher.h"
 
 typedef struct {
     Scratch *scratch;

@@ -1,0 +1,28 @@
+/* engine/belief/lesson.h: what the sensors read in a window whose cause is known.
+ *
+ * A network is trained afresh from its lessons whenever it is built, so a lesson can be corrected
+ * or withdrawn, and the network can change under them. */
+#pragma once
+
+#include "engine/belief/chance.h"
+#include "engine/belief/truth.h"
+
+/* Each an array of Chance. */
+typedef struct {
+    GArray *sensors; /* the expert's sensors that had data; empty without an expert's network */
+    GArray *signals; /* the generated network's leaves, as "db/disk use"; one left out was quiet */
+} Confidences;
+
+Confidences confidences_new(void);
+void confidences_clear(Confidences *confidences);
+
+typedef struct {
+    const char *instance; /* interned */
+    LabelledWindow window;
+    const char *label; /* interned: an annotation's, which may name a known problem; or NULL */
+    bool located;      /* false if an annotation gave only the label */
+    Confidences confidences;
+} Lesson;
+
+/* An array of Lesson, which owns their confidences. */
+GArray *lessons_new(void);

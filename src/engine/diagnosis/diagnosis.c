@@ -1,0 +1,112 @@
+#include "engine/diagnosis/diagnosis.h"
+
+#include <math.h>
+
+#include "base/names.h"
+
+static void suspect_clear(void *data) {
+    Suspect *suspect = data;
+    g_free(suspect->component);
+    g_free(suspect->replica);
+    g_clear_pointer(&suspect->parts, g_array_unref);
+}
+
+void symptom_clear(void *data) {
+    Symptom *symptom = data;
+    g_free(symptom->series);
+    g_free(symptom->component);
+    g_free(symptom->replica);
+    g_free(symptom->message);
+    g_free(symptom->example);
+    g_free(symptom->query);
+    g_free(symptom->learned_on);
+}
+
+static void noted_change_clear(void *data) {
+    g_free(((NotedChange *)data)->change.text);
+}
+
+Diagnosis *diagnosis_new(void) {
+    Diagnosis *diagnosis = g_new0(Diagnosis, 1);
+    diagnosis->suspects = g_array_new(false, true, sizeof(Suspect));
+    g_array_set_clear_func(diagnosis->suspects, suspect_clear);
+    diagnosis->symptoms = g_array_new(false, true, sizeof(Symptom));
+    g_array_set_clear_func(diagnosis->symptoms, symptom_clear);
+    diagnosis->changes = g_array_new(false, true, sizeof(NotedChange));
+    g_array_set_clear_func(diagnosis->changes, noted_change_clear);
+    diagnosis->problems = chances_new();
+    diagnosis->confidences = confidences_new();
+    diagnosis->blind_spots = blind_spots_new();
+    diagnosis->exhibits = exhibits_new();
+    diagnosis->load_ratio = NAN;
+    diagnosis->exact = true;
+    diagnosis->signature = signature_new(0);
+    diagnosis->epochs = epoch_signatures_new();
+    diagnosis->recollection = recollection_new();
+    diagnosis->phases = g_array_new(false, false, sizeof(Phase));
+    return diagnosis;
+}
+
+void diagnosis_free(Diagnosis *diagnosis) {
+    if (diagnosis) {
+        g_free(diagnosis->instance);
+        g_free(diagnosis->objective.text);
+        g_free(diagnosis->objective.subject);
+        g_free(diagnosis->objective.bound);
+        g_array_unref(diagnosis->suspects);
+        g_array_unref(diagnosis->symptoms);
+        g_array_unref(diagnosis->changes);
+        g_array_unref(diagnosis->problems);
+        confidences_clear(&diagnosis->confidences);
+        g_array_unref(diagnosis->blind_spots);
+        exhibits_clear(&diagnosis->exhibits);
+        g_array_unref(diagnosis->signature);
+        g_array_unref(diagnosis->epochs);
+        g_array_unref(diagnosis->phases);
+        recollection_clear(&diagnosis->recollection);
+        annotation_clear(&diagnosis->annotation);
+        ensemble_free(diagnosis->learned);
+        g_free(diagnosis);
+    }
+}
+
+/* As the store has it. */
+static const char *valid_name(const char *text) {
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return name_intern(valid);
+}
+
+void diagnosis_recall(Diagnosis *diagnosis, const Memory *memory) {
+    PastIncident incident = {.instance = valid_name(diagnosis->instance),
+                             .objective = valid_name(diagnosis->objective.text),
+                             .time = diagnosis->time,
+                             .signature = diagnosis->signature};
+    recollection_clear(&diagnosis->recollection);
+    diagnosis->recollection = memory_search(memory, &incident);
+    g_array_unref(diagnosis->phases);
+    diagnosis->phases = phases_find(memory, &incident, diagnosis->epochs);
+}
+
+const NotedChange *diagnosis_blamed_change(const Diagnosis *diagnosis) {
+    const NotedChange *first = (const void *)diagnosis->changes->data;
+    return diagnosis->changes->len > 0 && first->blamed ? first : NULL;
+}
+
+const char *verdict_name(Verdict verdict) {
+    static const char *const names[VERDICT_COUNT] = {
+        [VERDICT_NONE] = "none",
+        [VERDICT_FAULT] = "fault",
+        [VERDICT_WORKLOAD] = "workload",
+        [VERDICT_ENVIRONMENT] = "environment",
+        [VERDICT_UNEXPLAINED] = "unexplained",
+    };
+    return names[verdict];
+}
+
+const char *load_change_name(LoadChange change) {
+    static const char *const names[] = {
+        [LOAD_UNMEASURED] = "unmeasured", [LOAD_NORMAL] = "normal", [LOAD_HIGHER] = "higher",
+        [LOAD_LOWER] = "lower",           [LOAD_MIX] = "mix",
+    };
+    return names[change];
+}

@@ -1,0 +1,74 @@
+#include "engine/diagnosis/expert_gaps.h"
+
+#include <math.h>
+
+enum { MOST_STRAYS_NAMED = 3 };
+
+/* A default sensor may well have no data: few services measure all five usual parts. */
+static void idle_sensor_warn(const Element *sensor, Notices *notices) {
+    const Element *watched = sensor->arcs[0].from;
+    if (sensor->arcs[0].written) {
+        notices_warn(notices,
+                     "the sensor %s has nothing to read: it needs %s. Check with `culprit "
+                     "inspect`, or list it under \"off\"",
+                     sensor->name, sensor_kind_needs(sensor->sensor.kind));
+    } else if (watched->kind == ELEMENT_COMPONENT && part_named(watched->part) == PART_COUNT) {
+        notices_warn(notices, "nothing watches %s; give it a sensor", watched->name);
+    }
+}
+
+static void sensors_check(const Expertise *expertise, const GArray *confidences, Notices *notices) {
+    size_t count = expertise->elements->len;
+    g_autofree bool *covered = g_new0(bool, count);
+    for (size_t i = 0; i < count; i++) {
+        const Element *sensor = expertise_element(expertise, i);
+        bool idle =
+            element_is_live_sensor(sensor) && isnan(chances_find(confidences, sensor->name));
+        if (idle) {
+            idle_sensor_warn(sensor, notices);
+        }
+        for (size_t k = 0; sensor->kind == ELEMENT_SENSOR && k < sensor->arc_count; k++) {
+            const Element *watched = sensor->arcs[k].from;
+            if (watched->tier && !element_is_input(watched) && (!idle || sensor->arcs[k].written)) {
+                covered[watched->tier->index] = true;
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Element *tier = expertise_element(expertise, i);
+        if (tier->kind == ELEMENT_TIER && !covered[i]) {
+            notices_warn(notices,
+                         "nothing measures the components of %s; give them sensors, or check that "
+                         "`culprit inspect` has that name",
+                         tier->name);
+        }
+    }
+}
+
+static void strays_check(const Expertise *expertise, const Situation *situation, Notices *notices) {
+    const CallGraph *graph = situation->input->graph;
+    size_t named = 0;
+    for (size_t c = 0; c < graph->count; c++) {
+        for (Part part = 0; part < PART_CODE && named < MOST_STRAYS_NAMED; part++) {
+            if (situation->readings->of[c][part].beyond_load < SCORE_PLAIN) {
+                continue;
+            }
+            Origin origin = {graph->components[c].name, part_name(part)};
+            if (!expertise_find_origin(expertise, origin, NULL)) {
+                notices_warn(notices,
+                             "%s/%s is strained, but the network cannot blame it; add it under "
+                             "\"tiers\"",
+                             origin.component, origin.part);
+                named++;
+            }
+        }
+    }
+}
+
+void expert_gaps_warn(const Expertise *expertise, const Situation *situation,
+                      const Diagnosis *diagnosis, Notices *notices) {
+    sensors_check(expertise, diagnosis->confidences.sensors, notices);
+    if (diagnosis->verdict == VERDICT_UNEXPLAINED || diagnosis->verdict == VERDICT_NONE) {
+        strays_check(expertise, situation, notices);
+    }
+}

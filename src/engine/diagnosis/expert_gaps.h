@@ -1,0 +1,11 @@
+/* engine/diagnosis/expert_gaps.h: where an expert's network and the data do not meet. */
+#pragma once
+
+#include "engine/belief/expertise.h"
+#include "engine/belief/situation.h"
+#include "engine/diagnosis/diagnosis.h"
+
+/* Warns of sensors that read nothing, of tiers and components that nothing watches, and, if no
+ * cause was found, of strained parts that the network lacks. `diagnosis` has its verdict. */
+void expert_gaps_warn(const Expertise *expertise, const Situation *situation,
+                      const Diagnosis *diagnosis, Notices *notices);

@@ -1,0 +1,198 @@
+/* The query of Ghanbari and Amza's section 3.4, top down: the inputs, then the tiers, then their
+ * components. If no input and no tier is likely, single sensors may fire as they please. */
+#include "engine/diagnosis/expert_verdict.h"
+
+#include <math.h>
+
+#include "engine/belief/expert_network.h"
+#include "engine/diagnosis/expert_gaps.h"
+#include "engine/diagnosis/verdict.h"
+#include "engine/sensors/confidence.h"
+
+/* An input already lowers the tiers that it feeds. One that stays this likely is a fault too. */
+static const double FAULT_DESPITE_INPUT = 0.9;
+
+static double workload_score(const Situation *situation) {
+    LoadMove load = situation->input->load;
+    /* Less load slows nothing: beside a broken SLO, it is more likely an effect than the cause. */
+    double score = situation->broke == 1 ? fmax(load.score, 0) : fabs(load.score);
+    return fmax(load.measured ? score : NAN, situation->readings->load_mix);
+}
+
+static double part_score(const Situation *situation, const Element *component) {
+    size_t c = 0;
+    Part part = part_named(component->part);
+    if (!call_graph_find(situation->input->graph, component->tier->name, &c) ||
+        part == PART_COUNT) {
+        return NAN;
+    }
+    const Reading *of = situation->readings->of[c];
+    const Reading *reading = part == PART_CODE ? &of[SIGNAL_MESSAGES] : &of[part];
+    double errors = part == PART_CODE ? of[SIGNAL_ERROR_MESSAGES].score : 0;
+    return reading->measured ? fmax(reading->beyond_load, errors) : NAN;
+}
+
+static double sensor_read(const Element *sensor, const Situation *situation) {
+    if (!sensor->generic) {
+        return declared_sense(&sensor->sensor, situation->input, situation->readings);
+    }
+    const Element *watched = sensor->arcs[0].from;
+    return confidence_of_score(watched->kind == ELEMENT_WORKLOAD ? workload_score(situation)
+                                                                 : part_score(situation, watched));
+}
+
+static void sensors_consult(const Expertise *expertise, const Situation *situation,
+                            GArray *confidences) {
+    for (size_t i = 0; i < expertise->elements->len; i++) {
+        const Element *sensor = expertise_element(expertise, i);
+        double confidence = element_is_live_sensor(sensor) ? sensor_read(sensor, situation) : NAN;
+        if (!isnan(confidence)) {
+            chances_add(confidences, sensor->name, confidence);
+        }
+    }
+    chances_sort(confidences);
+}
+
+/* Its series need not be ones that count as load. */
+static bool mix_sensor_fired(const Expertise *expertise, const GArray *confidences) {
+    bool fired = false;
+    for (size_t i = 0; i < chances_likely(confidences); i++) {
+        const char *name = g_array_index(confidences, Chance, i).name;
+        fired |= expertise_find(expertise, name, NULL)->sensor.kind == SENSOR_LOAD_MIX;
+    }
+    return fired;
+}
+
+typedef struct {
+    const ExpertNetwork *network;
+    const Situation *situation;
+    double unaccounted; /* that the SLO broke, and neither a tier nor a change accounts for it */
+    double likeliest[ELEMENT_SENSOR]; /* per kind */
+} Query;
+
+static double unaccounted_for(const ExpertNetwork *network, const Situation *situation) {
+    double unaccounted = situation->broke == 1;
+    for (size_t i = 0; i < network->expertise->elements->len; i++) {
+        const Element *element = expertise_element(network->expertise, i);
+        if (element->kind == ELEMENT_ENVIRONMENT) {
+            unaccounted = fmin(unaccounted, 1 - expert_network_belief(network, element->tier) -
+                                                expert_network_accounts_for(network, element));
+        }
+    }
+    return fmax(unaccounted, 0);
+}
+
+/* Most changes do no harm. One is to blame as far as it accounts for a sensor that fired, or for a
+ * broken SLO that nothing else does. These go together, so the least of them counts, not their
+ * product. */
+static double change_harm(const Query *query, const Element *environment) {
+    const ExpertNetwork *network = query->network;
+    double blame = fmax(query->unaccounted, expert_network_accounts_for(network, environment));
+    return fmin(expert_network_belief(network, environment), blame) *
+           (1 - expert_network_belief(network, expertise_element(network->expertise, 0)));
+}
+
+static double belief_in(const Query *query, const Element *element) {
+    return element->kind == ELEMENT_ENVIRONMENT ? change_harm(query, element)
+                                                : expert_network_belief(query->network, element);
+}
+
+static Suspect suspect_of(const Query *query, const Element *tier, OriginBelief *belief) {
+    const Expertise *expertise = query->network->expertise;
+    Suspect suspect = {.component = g_strdup(tier->name), .parts = chances_new()};
+    belief->faulty = belief_in(query, tier);
+    for (size_t i = 0; i < expertise->elements->len; i++) {
+        const Element *element = expertise_element(expertise, i);
+        if (element->tier != tier || !element->part) {
+            continue;
+        }
+        double probability = belief_in(query, element);
+        Part part = part_named(element->part);
+        if (element->kind == ELEMENT_ENVIRONMENT) {
+            belief->environment = probability;
+        } else if (part != PART_COUNT) {
+            belief->parts[part] = probability;
+        }
+        if (element->kind == ELEMENT_COMPONENT) {
+            chances_add(suspect.parts, element->part, probability);
+        }
+    }
+    chances_sort(suspect.parts);
+    suspect.probability = fmin(1, belief->faulty + belief->environment);
+    if (chances_likely(suspect.parts) > 0) {
+        suspect.part = g_array_index(suspect.parts, Chance, 0).name;
+    }
+    return suspect;
+}
+
+static int suspect_compare(const void *a, const void *b) {
+    double x = ((const Suspect *)a)->probability;
+    double y = ((const Suspect *)b)->probability;
+    return (x < y) - (x > y);
+}
+
+static void elements_query(Query *query, Beliefs *beliefs, Diagnosis *diagnosis) {
+    const Expertise *expertise = query->network->expertise;
+    for (size_t i = 0; i < expertise->elements->len; i++) {
+        const Element *element = expertise_element(expertise, i);
+        if (element->kind == ELEMENT_SENSOR) {
+            continue;
+        }
+        double probability = belief_in(query, element);
+        query->likeliest[element->kind] = fmax(query->likeliest[element->kind], probability);
+        if (element->kind == ELEMENT_PROBLEM) {
+            chances_add(diagnosis->problems, element->name, probability);
+        } else if (element->kind == ELEMENT_TIER) {
+            OriginBelief belief = {0};
+            Suspect suspect = suspect_of(query, element, &belief);
+            g_array_append_val(diagnosis->suspects, suspect);
+            size_t c = 0;
+            if (call_graph_find(query->situation->input->graph, element->name, &c)) {
+                beliefs->origins[c] = belief;
+            }
+        }
+    }
+    chances_sort(diagnosis->problems);
+    g_array_sort(diagnosis->suspects, suspect_compare);
+}
+
+static Verdict verdict_of(const Query *query, const Suspect *lead) {
+    double fault = fmax(query->likeliest[ELEMENT_TIER], query->likeliest[ELEMENT_PROBLEM]);
+    if (fault < FAULT_DESPITE_INPUT && query->likeliest[ELEMENT_WORKLOAD] >= CHANCE_LIKELY) {
+        return VERDICT_WORKLOAD;
+    }
+    if (fault < FAULT_DESPITE_INPUT && query->likeliest[ELEMENT_ENVIRONMENT] >= CHANCE_LIKELY) {
+        return VERDICT_ENVIRONMENT;
+    }
+    if (fmax(fault, lead->probability) >= CHANCE_LIKELY) {
+        return VERDICT_FAULT;
+    }
+    return query->situation->broke == 1 ? VERDICT_UNEXPLAINED : VERDICT_NONE;
+}
+
+bool expert_verdict_reach(const Expertise *expertise, const Situation *situation, Beliefs *beliefs,
+                          Diagnosis *diagnosis, Notices *notices, GError **error) {
+    GArray *confidences = diagnosis->confidences.sensors;
+    sensors_consult(expertise, situation, confidences);
+    g_auto(ExpertNetwork) network = expert_network_train(expertise, situation->lessons);
+    expert_network_observe(&network, confidences);
+    if (!chart_infer(network.chart, error)) {
+        return false;
+    }
+    Query query = {&network, situation, unaccounted_for(&network, situation), {0}};
+    *beliefs = (Beliefs){.origins = g_new0(OriginBelief, situation->input->graph->count),
+                         .exact = network.chart->posterior.exact};
+    elements_query(&query, beliefs, diagnosis);
+    beliefs->workload = query.likeliest[ELEMENT_WORKLOAD];
+    load_describe(situation, beliefs->workload, diagnosis);
+    if (beliefs->workload >= CHANCE_LIKELY &&
+        (diagnosis->load == LOAD_NORMAL || diagnosis->load == LOAD_UNMEASURED) &&
+        mix_sensor_fired(expertise, confidences)) {
+        diagnosis->load = LOAD_MIX;
+    }
+    diagnosis->verdict = verdict_of(&query, &g_array_index(diagnosis->suspects, Suspect, 0));
+    expert_gaps_warn(expertise, situation, diagnosis, notices);
+    diagnosis->exact = beliefs->exact;
+    diagnosis->trained = network.chart->lesson_count > 0;
+    return true;
+}

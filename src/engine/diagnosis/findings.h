@@ -1,0 +1,76 @@
+/* engine/diagnosis/findings.h: what one shard of an instance saw of an incident, without the
+ * series.
+ *
+ * The first shard, the lead, finds an incident and asks the others about it. Each answers with its
+ * sensors' readings per component, and a few numbers on each series that stood out. */
+#pragma once
+
+#include "engine/belief/transmission.h"
+#include "engine/diagnosis/diagnose.h"
+
+/* Owns its members. */
+typedef struct {
+    TimeRange time;
+    char *objective;  /* or NULL */
+    GArray *incident; /* these three are of TimeRange: stretches of epochs */
+    GArray *recent;   /* the baseline, but for the next */
+    GArray *earlier;  /* its hours on earlier days */
+    LoadMove load;    /* as the lead measured it */
+} Question;
+
+Question question_make(void);
+void question_clear(Question *question);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
+
+typedef struct {
+    const char *name; /* interned */
+    Reading readings[SIGNAL_COUNT];
+    Impacts impacts;
+} ComponentFinding;
+
+/* Owns its members. */
+typedef struct {
+    Symptom symptom; /* with the levels and the score of its Shift */
+    Meaning meaning;
+    SeriesKind kind;
+    double baseline_coverage;
+    double incident_coverage;
+    Attribution attribution;
+} SeriesFinding;
+
+/* Owns its members. Its size grows with the components, but not with their series. */
+typedef struct {
+    GArray *components;  /* ComponentFinding */
+    GArray *series;      /* SeriesFinding; at least one per component */
+    GArray *evidence;    /* Evidence, on those */
+    GArray *calls;       /* Call, with interned names. These four are as in Observations */
+    GArray *placements;  /* Placement */
+    GArray *changes;     /* Change */
+    GArray *blind_spots; /* BlindSpot */
+    Ensemble *learned;   /* as in Attributions */
+} Findings;
+
+/* Empty, with arrays that zero their new elements. */
+Findings *findings_new(void);
+void findings_free(Findings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
+
+Findings *findings_gather(const SensorInput *input, const Readings *readings);
+
+/* Runs the sensors on a shard's observations; NULL if they have no epoch of the incident. Pure. */
+Findings *question_answer(const Question *question, const Observations *observations,
+                          const DiagnoseOptions *options);
+
+/* Rounds its trend to the eight heights of a sparkline, so that it holds no samples. */
+void symptom_blur(Symptom *symptom);
+
+/* How a shard reaches the others of its instance. Thread-safe. */
+struct Peers {
+    /* Adds each other shard's Findings, or else a BlindSpot. Fails only if it is interrupted. */
+    bool (*ask)(Peers *peers, const Question *question, GPtrArray *findings, GArray *blind_spots,
+                GError **error);
+    /* A segmentation notice: a model explains the violations before `end`. */
+    void (*tell_segment)(Peers *peers, TimeMs end);
+    /* The latest `end`, up to `time`, that another shard told; or 0. */
+    TimeMs (*segment_by)(Peers *peers, TimeMs time);
+};

@@ -1,0 +1,159 @@
+/*     rank = log(1 + |score|) x relevance x REPEAT ^ (better series of that component and signal)
+ *
+ * so that the cause's evidence leads, and five quantiles of one latency do not fill the list. */
+#include "engine/diagnosis/symptoms.h"
+
+#include <math.h>
+
+#include "engine/series/series_query.h"
+#include "engine/system/bystanders.h"
+
+static const double NEIGHBOUR =
+    0.1; /* the probability from which one that is off the SLO's path is shown */
+
+static const double BYSTANDER = 0.25; /* the relevance of a component that is not suspected */
+/* Of that, for one that the series' own call graph does not know, and that hosts none. */
+static const double STRANGER = 0.2;
+static const double REPEAT = 0.4;
+enum { MOST_SYMPTOMS = 20, LEAST_TREND_SIDE = 4 };
+
+typedef struct {
+    const Evidence *evidence;
+    const char *name;
+    double rank;
+} Candidate;
+
+static int candidate_compare(const void *a, const void *b) {
+    const Candidate *x = a;
+    const Candidate *y = b;
+    return x->rank != y->rank ? (x->rank < y->rank ? 1 : -1) : strcmp(x->name, y->name);
+}
+
+static double relevance(const Situation *situation, const Beliefs *beliefs, Verdict verdict,
+                        const Evidence *evidence) {
+    const SensorInput *input = situation->input;
+    const OriginBelief *belief = &beliefs->origins[input->graph->component_of[evidence->series]];
+    if (input->observations->meanings[evidence->series].role == ROLE_LOAD) {
+        return verdict == VERDICT_WORKLOAD ? 1 : BYSTANDER / 2;
+    }
+    switch (evidence->signal) {
+    case SIGNAL_CPU:
+    case SIGNAL_MEMORY:
+    case SIGNAL_DISK:
+    case SIGNAL_NETWORK:
+        return BYSTANDER + belief->faulty + belief->parts[evidence->signal];
+    case SIGNAL_MESSAGES:
+    case SIGNAL_ERROR_MESSAGES:
+    case SIGNAL_SILENCE:
+        return BYSTANDER + 2 * belief->faulty;
+    case SIGNAL_HOST:
+    case SIGNAL_LULL:
+        return (BYSTANDER + belief->faulty) / 2;
+    default:
+        return BYSTANDER + belief->faulty;
+    }
+}
+
+/* A histogram's sum only repeats its mean and its count, in a unit that few can read. */
+static bool is_histograms_sum(const Frame *frame, size_t series) {
+    const SeriesInfo *info = frame_series(frame, series);
+    if (!g_str_has_suffix(info->metric, "_sum")) {
+        return false;
+    }
+    g_autofree char *metric =
+        g_strdup_printf("%.*s_mean", (int)(strlen(info->metric) - strlen("_sum")), info->metric);
+    g_autofree char *name = series_name_format(metric, info->labels, info->label_count);
+    return frame_find_series(frame, name, &series);
+}
+
+static GArray *candidates_rank(const Situation *situation, const Beliefs *beliefs,
+                               Verdict verdict) {
+    const SensorInput *input = situation->input;
+    const GArray *all = situation->readings->evidence;
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    g_autofree bool *off_path =
+        bystanders_of_objective(input->observations, input->graph, situation->objective);
+    for (size_t i = 0; i < all->len; i++) {
+        const Evidence *evidence = &g_array_index(all, Evidence, i);
+        Candidate candidate = {
+            evidence, frame_series(input->observations->frame, evidence->series)->name,
+            log1p(fabs(evidence->score)) * relevance(situation, beliefs, verdict, evidence)};
+        size_t c = input->graph->component_of[evidence->series];
+        const Component *component = &input->graph->components[c];
+        bool suspected = beliefs->origins[c].faulty >= NEIGHBOUR;
+        bool stranger = topology_call_count(input->observations->calls) > 0 &&
+                        !component_is_placed(component) && component->tenants.count == 0;
+        candidate.rank *= stranger && !suspected ? STRANGER : 1;
+        if (!input->in_objective[evidence->series] && (!off_path[c] || suspected) &&
+            !is_histograms_sum(input->observations->frame, evidence->series)) {
+            g_array_append_val(candidates, candidate);
+        }
+    }
+    g_array_sort(candidates, candidate_compare);
+    g_autofree unsigned *seen = g_new0(unsigned, input->graph->count *SIGNAL_COUNT);
+    for (size_t i = 0; i < candidates->len; i++) {
+        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        size_t c = input->graph->component_of[candidate->evidence->series];
+        candidate->rank *= pow(REPEAT, seen[c * SIGNAL_COUNT + candidate->evidence->signal]++);
+    }
+    g_array_sort(candidates, candidate_compare);
+    return candidates;
+}
+
+static void trend_fill(const Frame *frame, size_t series, const EpochSet *incident, float *trend) {
+    size_t last = incident->epochs[incident->count - 1];
+    size_t side = MAX(last + 1 - incident->epochs[0], LEAST_TREND_SIDE);
+    size_t first = incident->epochs[0] - MIN(incident->epochs[0], side);
+    size_t end = MIN(frame_epoch_count(frame), last + 1 + side);
+    for (size_t point = 0; point < SYMPTOM_TREND_POINTS; point++) {
+        size_t from = first + point * (end - first) / SYMPTOM_TREND_POINTS;
+        size_t to = first + (point + 1) * (end - first) / SYMPTOM_TREND_POINTS;
+        double sum = 0;
+        size_t count = 0;
+        for (size_t epoch = from; epoch < MAX(to, from + 1); epoch++) {
+            float value = frame_get(frame, series, epoch);
+            sum += isfinite(value) ? value : 0;
+            count += isfinite(value) ? 1 : 0;
+        }
+        trend[point] = count ? (float)(sum / (double)count) : NAN;
+    }
+}
+
+Symptom symptom_of(const SensorInput *input, const Evidence *evidence) {
+    const Observations *observations = input->observations;
+    const SeriesInfo *info = frame_series(observations->frame, evidence->series);
+    const Meaning *meaning = &observations->meanings[evidence->series];
+    Symptom symptom = {.series = g_strdup(info->name),
+                       .component = g_strdup(meaning->component),
+                       .replica = g_strdup(meaning->replica),
+                       .query = series_query(info),
+                       .role = meaning->role,
+                       .unit = info->unit,
+                       .baseline = evidence->baseline,
+                       .incident = evidence->incident,
+                       .score = evidence->score};
+    const Occurrences *records = observations_messages(observations, evidence->series);
+    if (records) {
+        symptom.message = g_strdup(records->template->text);
+        symptom.example = g_strdup(occurrences_example(records, input->time));
+    }
+    const SeriesAttribution *by_models = attributions_find(input->attributions, evidence->series);
+    if (by_models && by_models->overall == ATTRIBUTION_ATTRIBUTED) {
+        symptom.attributed = true;
+        symptom.learned_on = g_strdup(by_models->learned_on);
+    }
+    trend_fill(observations->frame, evidence->series, input->incident, symptom.trend);
+    return symptom;
+}
+
+void symptoms_select(const Situation *situation, const Beliefs *beliefs, Diagnosis *diagnosis) {
+    g_autoptr(GArray) candidates = candidates_rank(situation, beliefs, diagnosis->verdict);
+    g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); /* two sensors may give a series */
+    for (size_t i = 0; i < candidates->len && diagnosis->symptoms->len < MOST_SYMPTOMS; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        if (g_hash_table_add(shown, (char *)candidate->name)) {
+            Symptom symptom = symptom_of(situation->input, candidate->evidence);
+            g_array_append_val(diagnosis->symptoms, symptom);
+        }
+    }
+}

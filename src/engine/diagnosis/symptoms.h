@@ -1,0 +1,11 @@
+/* engine/diagnosis/symptoms.h: the few series to show for an incident. */
+#pragma once
+
+#include "engine/belief/beliefs.h"
+#include "engine/diagnosis/diagnosis.h"
+
+/* Those behind the verdict first, which must have been reached. Never the SLO's own. */
+void symptoms_select(const Situation *situation, const Beliefs *beliefs, Diagnosis *diagnosis);
+
+/* The caller frees what it owns. */
+Symptom symptom_of(const SensorInput *input, const Evidence *evidence);

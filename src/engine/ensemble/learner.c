@@ -1,0 +1,112 @@
+#include "engine/ensemble/learner.h"
+
+#include "engine/ensemble/novelty.h"
+
+struct Learner {
+    const char *instance;
+    const Frame *frame;
+    VoteRule rule;
+    Columns *columns;
+    Roster *roster;
+    Trainer *trainer;
+    Novelty *novelty;
+    double novelty_trend;
+    EpochState previous;
+    GArray *admitted;
+    GArray *attributed;
+};
+
+Learner *learner_new(const Feed *feeds, size_t feed_count, LearnerOptions options) {
+    const Frame *frame = feeds->observations->frame;
+    Columns *columns = columns_new(feeds, feed_count);
+    Roster *roster = roster_new(columns, frame);
+    Learner *learner = g_new(Learner, 1);
+    *learner = (Learner){
+        .instance = feeds->instance,
+        .frame = frame,
+        .rule = options.vote,
+        .columns = columns,
+        .roster = roster,
+        .trainer = trainer_new(columns, frame, roster, options.strategy, options.budget),
+        .novelty = novelty_new(frame, columns_excluded(columns)),
+        .admitted = g_array_new(false, false, sizeof(Binding)),
+        .attributed = g_array_new(false, false, sizeof(size_t)),
+    };
+    return learner;
+}
+
+void learner_free(Learner *learner) {
+    if (learner) {
+        g_array_unref(learner->attributed);
+        g_array_unref(learner->admitted);
+        novelty_free(learner->novelty);
+        trainer_free(learner->trainer);
+        roster_free(learner->roster);
+        columns_free(learner->columns);
+        g_free(learner);
+    }
+}
+
+static void learn(Learner *learner, size_t epoch, int state) {
+    roster_judge(learner->roster, state);
+    trainer_step(learner->trainer, epoch, state, learner->admitted);
+    for (size_t i = 0; i < learner->admitted->len; i++) {
+        size_t violation = roster_history(learner->roster, VIOLATING, 0, 1).epochs[0];
+        roster_add(learner->roster, &g_array_index(learner->admitted, Binding, i),
+                   learner->instance, frame_epoch_start(learner->frame, epoch),
+                   frame_epoch_start(learner->frame, violation));
+    }
+    if (state == VIOLATING) {
+        vote_attribute(learner->roster, learner->columns, epoch, learner->attributed);
+    }
+}
+
+Step learner_step(Learner *learner, size_t epoch, EpochState state) {
+    g_array_set_size(learner->admitted, 0);
+    g_array_set_size(learner->attributed, 0);
+    roster_read(learner->roster, epoch);
+    learner->novelty_trend = trend_follow(
+        learner->novelty_trend, novelty_step(learner->novelty, epoch, state == EPOCH_HEALTHY));
+    Prediction prediction =
+        vote(learner->rule, learner->roster, learner->novelty_trend, learner->previous);
+    if (state != EPOCH_UNKNOWN) {
+        learn(learner, epoch, state == EPOCH_VIOLATING ? VIOLATING : HEALTHY);
+    }
+    learner->previous = state;
+    return (Step){prediction, learner->admitted, learner->attributed};
+}
+
+bool learner_adopt(Learner *learner, const Model *model, const char *origin, TimeMs now) {
+    Binding binding;
+    return binding_init(&binding, model, learner->columns) &&
+           roster_add(learner->roster, &binding, origin, now, 0);
+}
+
+TimeMs learner_segment_end(const Learner *learner) {
+    return trainer_segment_end(learner->trainer);
+}
+
+void learner_segment(Learner *learner, TimeMs end) {
+    trainer_segment(learner->trainer, end);
+}
+
+size_t learner_model_count(const Learner *learner) {
+    return roster_size(learner->roster);
+}
+
+size_t learner_backlog(const Learner *learner) {
+    return trainer_backlog(learner->trainer);
+}
+
+const Columns *learner_columns(const Learner *learner) {
+    return learner->columns;
+}
+
+Ensemble *learner_ensemble(const Learner *learner) {
+    Ensemble *ensemble = ensemble_new();
+    for (size_t i = 0; i < roster_size(learner->roster); i++) {
+        const Voter *voter = roster_voter(learner->roster, i);
+        ensemble_add(ensemble, &voter->binding.model, voter->origin, &voter->trust);
+    }
+    return ensemble;
+}

@@ -1,0 +1,159 @@
+#include "engine/logs/request.h"
+
+#include <math.h>
+
+#include "engine/logs/mask.h"
+
+enum { METHOD_BYTES = 12, SEGMENT_BYTES = 32, MOST_SEGMENTS = 4, MOST_KINDS = 512 };
+
+static const double SHORTEST_SECONDS = 1e-4;
+static const double BINS_PER_DOUBLING = 8;
+
+static bool is_version(Span segment) {
+    return span_take(&segment, "v") && span_length(segment) <= 2 &&
+           span_is_all(segment, G_ASCII_DIGIT);
+}
+
+/* A slug, "what-we-did-next", is an id too. */
+static bool is_fixed_segment(Span segment) {
+    int hyphens = 0;
+    for (const char *at = segment.at; at < segment.end; at++) {
+        hyphens += *at == '-';
+        if (!g_ascii_isalpha(*at) && *at != '-' && *at != '_') {
+            return is_version(segment);
+        }
+    }
+    return hyphens <= 2 && span_length(segment) <= SEGMENT_BYTES;
+}
+
+static char *append(char *out, Span text) {
+    return out + span_copy(text, out, SEGMENT_BYTES);
+}
+
+size_t request_describe(const Request *request, bool with_status,
+                        char text[REQUEST_DESCRIPTION_BYTES]) {
+    Span method = request->method;
+    Span path = {request->path.at, span_find(request->path, '?')};
+    bool readable = span_length(method) <= METHOD_BYTES && span_is_all(method, G_ASCII_UPPER);
+    char *out = append(text, readable ? method : span_of(MASK));
+    *out++ = ' ';
+    if (!span_take(&path, "/")) {
+        out = append(out, span_of(MASK));
+        path.at = path.end;
+    } else if (span_is_empty(path)) {
+        *out++ = '/';
+    }
+    for (int i = 0; i < MOST_SEGMENTS && !span_is_empty(path); i++) {
+        Span segment = span_take_until(&path, '/');
+        *out++ = '/';
+        out = append(out, is_fixed_segment(segment) ? segment : span_of(MASK));
+    }
+    if (with_status) {
+        *out++ = ' ';
+        for (int worth = 100; worth > 0; worth /= 10) {
+            *out++ = (char)('0' + request->status / worth % 10);
+        }
+    }
+    return (size_t)(out - text);
+}
+
+static void kind_free(void *data) {
+    RequestKind *kind = data;
+    g_free(kind->name);
+    g_array_unref(kind->tally);
+    g_free(kind);
+}
+
+Requests *requests_new(void) {
+    Requests *requests = g_new(Requests, 1);
+    *requests = (Requests){.all = log_tally_new(),
+                           .failed = log_tally_new(),
+                           .kinds = g_ptr_array_new_with_free_func(kind_free),
+                           .kind_index = g_hash_table_new(g_str_hash, g_str_equal)};
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        requests->durations[bin] = log_tally_new();
+    }
+    return requests;
+}
+
+void requests_free(Requests *requests) {
+    g_array_unref(requests->all);
+    g_array_unref(requests->failed);
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        g_array_unref(requests->durations[bin]);
+    }
+    g_ptr_array_unref(requests->kinds);
+    g_hash_table_unref(requests->kind_index);
+    g_free(requests);
+}
+
+/* NULL if it is new and there is no room. */
+static RequestKind *find_kind(Requests *requests, const char *name) {
+    RequestKind *kind = g_hash_table_lookup(requests->kind_index, name);
+    if (!kind && requests->kinds->len < MOST_KINDS) {
+        kind = g_new(RequestKind, 1);
+        *kind = (RequestKind){g_strdup(name), log_tally_new()};
+        g_ptr_array_add(requests->kinds, kind);
+        g_hash_table_insert(requests->kind_index, kind->name, kind);
+    }
+    return kind;
+}
+
+void requests_add(Requests *requests, const Request *request, uint32_t second) {
+    log_tally_add(requests->all, second);
+    if (request->status >= 500) {
+        log_tally_add(requests->failed, second);
+    }
+    if (request->seconds >= 0) {
+        double bin = log2(MAX(request->seconds / SHORTEST_SECONDS, 1)) * BINS_PER_DOUBLING;
+        log_tally_add(requests->durations[(size_t)MIN(bin, DURATION_BINS - 1)], second);
+    }
+    char name[REQUEST_DESCRIPTION_BYTES + 1];
+    name[request_describe(request, false, name)] = '\0';
+    RequestKind *kind = find_kind(requests, name);
+    if (kind) {
+        log_tally_add(kind->tally, second);
+    }
+}
+
+void requests_absorb(Requests *requests, const Requests *other) {
+    log_tally_add_all(requests->all, other->all);
+    log_tally_add_all(requests->failed, other->failed);
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        log_tally_add_all(requests->durations[bin], other->durations[bin]);
+    }
+    for (guint i = 0; i < other->kinds->len; i++) {
+        const RequestKind *from = other->kinds->pdata[i];
+        RequestKind *to = find_kind(requests, from->name);
+        if (to) {
+            log_tally_add_all(to->tally, from->tally);
+        }
+    }
+}
+
+void requests_list_tallies(Requests *requests, GPtrArray *tallies) {
+    g_ptr_array_add(tallies, &requests->all);
+    g_ptr_array_add(tallies, &requests->failed);
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        g_ptr_array_add(tallies, &requests->durations[bin]);
+    }
+    for (guint i = 0; i < requests->kinds->len; i++) {
+        g_ptr_array_add(tallies, &((RequestKind *)requests->kinds->pdata[i])->tally);
+    }
+}
+
+double duration_quantile(const uint64_t counts[DURATION_BINS], double fraction) {
+    double total = 0;
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        total += (double)counts[bin];
+    }
+    double rank = fraction * total;
+    for (size_t bin = 0; bin < DURATION_BINS; bin++) {
+        double count = (double)counts[bin];
+        if (count > 0 && rank <= count) {
+            return SHORTEST_SECONDS * exp2(((double)bin + rank / count) / BINS_PER_DOUBLING);
+        }
+        rank -= count;
+    }
+    return NAN;
+}

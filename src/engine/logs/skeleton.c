@@ -1,0 +1,105 @@
+/* 64 bytes at a time become two masks, of token bytes and of digits. Smearing the digits through
+ * their tokens marks what is to go, so the work is per variable and not per byte. */
+#include "engine/logs/skeleton.h"
+
+#include <stdint.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { WINDOW = 64, LANES = 16, MESSAGE_BYTES = 4096 };
+
+typedef unsigned char Bytes __attribute__((vector_size(LANES)));
+typedef signed char Flags __attribute__((vector_size(LANES)));
+
+static uint64_t flags_to_bits(Flags flags) {
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)flags);
+#else
+    uint64_t bits = 0;
+    for (int lane = 0; lane < LANES; lane++) {
+        bits |= (uint64_t)(flags[lane] & 1) << lane;
+    }
+    return bits;
+#endif
+}
+
+static void classify(const char *window, uint64_t *tokens, uint64_t *digits) {
+    *tokens = *digits = 0;
+    for (int offset = 0; offset < WINDOW; offset += LANES) {
+        Bytes bytes;
+        memcpy(&bytes, window + offset, LANES);
+        /* '-', '.' and '/' come just before the digits. */
+        Flags token = (bytes - '-' <= '9' - '-') | ((bytes | ('a' ^ 'A')) - 'a' <= 'z' - 'a') |
+                      (bytes == '_');
+        *tokens |= flags_to_bits(token) << offset;
+        *digits |= flags_to_bits(bytes - '0' <= 9) << offset;
+    }
+}
+
+/* The runs of `tokens` that hold one of `seeds`. Upward, a carry does the smearing. */
+static uint64_t runs_with(uint64_t tokens, uint64_t seeds) {
+    uint64_t runs = (((tokens + seeds) ^ tokens) & tokens) | seeds;
+    for (int distance = 1; distance < WINDOW; distance *= 2) {
+        runs |= (runs >> distance) & tokens;
+        tokens &= tokens >> distance;
+    }
+    return runs;
+}
+
+/* Takes the window up to its last whole token, and returns how many bytes that is. A token that
+ * fills it is a variable. Reads a second window's bytes, to copy with. */
+static size_t mask_window(const char *window, size_t available, Skeleton *skeleton) {
+    uint64_t tokens;
+    uint64_t digits;
+    classify(window, &tokens, &digits);
+    size_t taken = MIN(available, WINDOW);
+    if (tokens == UINT64_MAX) {
+        digits = 1;
+    } else if (available > WINDOW) {
+        taken -= (size_t)__builtin_clzll(~tokens);
+    }
+    uint64_t variables = runs_with(tokens, digits) & (UINT64_MAX >> (WINDOW - taken));
+    uint64_t starts = variables & ~(variables << 1);
+    uint64_t lasts = variables & ~(variables >> 1);
+    char *out = skeleton->text + skeleton->length;
+    size_t from = 0;
+    for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
+        size_t start = (size_t)__builtin_ctzll(starts);
+        memcpy(out, window + from, WINDOW);
+        out += start - from;
+        *out++ = '0';
+        from = (size_t)__builtin_ctzll(lasts) + 1;
+    }
+    memcpy(out, window + from, WINDOW);
+    skeleton->length = (size_t)(out - skeleton->text) + taken - from;
+    return taken;
+}
+
+void skeleton_mask_digits(Span message, Skeleton *skeleton) {
+    char padded[MESSAGE_BYTES + 2 * WINDOW];
+    size_t length = span_copy(message, padded, MESSAGE_BYTES);
+    memset(padded + length, 0, WINDOW);
+    skeleton->length = 0;
+    for (size_t done = 0; done < length && skeleton->length < SKELETON_BYTES;) {
+        done += mask_window(padded + done, length - done, skeleton);
+    }
+    skeleton->length = MIN(skeleton->length, SKELETON_BYTES);
+}
+
+void skeleton_drop_numbers(Span message, Skeleton *skeleton) {
+    size_t length = 0;
+    while (!span_is_empty(message) && length < SKELETON_BYTES) {
+        size_t start = length;
+        bool lettered = false;
+        for (; !span_is_empty(message) && !g_ascii_isspace(*message.at); message.at++) {
+            lettered |= g_ascii_isalpha(*message.at) || (*message.at & 0x80);
+            skeleton->text[length] = *message.at;
+            length += length < SKELETON_BYTES;
+        }
+        skeleton->text[length] = ' ';
+        length = lettered ? length + 1 : start;
+        span_take_all(&message, G_ASCII_SPACE);
+    }
+    skeleton->length = length - (length > 0);
+}

@@ -1,0 +1,79 @@
+#include "engine/logs/tally.h"
+
+LogTally *log_tally_new(void) {
+    return g_array_new(false, false, sizeof(LogTallyCell));
+}
+
+void log_tally_add_all(LogTally *tally, const LogTally *other) {
+    g_array_append_vals(tally, other->data, other->len);
+}
+
+uint64_t log_tally_cut(LogTally *tally, TimeRange keep) {
+    uint64_t sum = 0;
+    guint kept = 0;
+    for (guint i = 0; i < tally->len; i++) {
+        if (time_range_contains(keep, log_tally_time(tally, i))) {
+            sum += log_tally_cell(tally, i).count;
+            g_array_index(tally, LogTallyCell, kept++) = log_tally_cell(tally, i);
+        }
+    }
+    g_array_set_size(tally, kept);
+    return sum;
+}
+
+static int cell_compare(const void *a, const void *b) {
+    uint32_t first = ((const LogTallyCell *)a)->second;
+    uint32_t second = ((const LogTallyCell *)b)->second;
+    return (first > second) - (first < second);
+}
+
+/* Adds up neighbours that round to the same time. Returns whether what is left ascends. */
+static bool fold(LogTally *tally, uint32_t grain) {
+    LogTallyCell *cells = (LogTallyCell *)tally->data;
+    guint kept = 0;
+    bool ascends = true;
+    for (guint i = 0; i < tally->len; i++) {
+        LogTallyCell cell = {cells[i].second - cells[i].second % grain, cells[i].count};
+        if (kept > 0 && cells[kept - 1].second == cell.second) {
+            cells[kept - 1].count += cell.count;
+        } else {
+            ascends &= kept == 0 || cells[kept - 1].second < cell.second;
+            cells[kept++] = cell;
+        }
+    }
+    g_array_set_size(tally, kept);
+    return ascends;
+}
+
+void log_tally_settle(LogTally **tally, uint32_t grain) {
+    g_autoptr(GArray) loose = *tally;
+    if (!fold(loose, grain)) {
+        g_array_sort(loose, cell_compare);
+        fold(loose, grain);
+    }
+    *tally = log_tally_new();
+    log_tally_add_all(*tally, loose);
+}
+
+/* The first cell at `time` or later. */
+static size_t log_tally_find(const LogTally *tally, TimeMs time) {
+    size_t low = 0;
+    for (size_t high = tally->len; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (log_tally_time(tally, middle) < time) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+uint64_t log_tally_sum(const LogTally *tally, TimeRange range) {
+    uint64_t sum = 0;
+    for (size_t i = log_tally_find(tally, range.start);
+         i < tally->len && log_tally_time(tally, i) < range.end; i++) {
+        sum += log_tally_cell(tally, i).count;
+    }
+    return sum;
+}

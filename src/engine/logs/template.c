@@ -1,0 +1,185 @@
+#include "engine/logs/template.h"
+
+#include "engine/logs/record.h"
+
+enum {
+    MOST_ALIASES = 64,
+    EXAMPLE_BYTES = 1024, /* a long line, or the top of a stack trace */
+};
+
+static void example_clear(Example *example) {
+    if (example->text) {
+        g_string_free(g_steal_pointer(&example->text), true);
+    }
+}
+
+static void occurrences_free(void *data) {
+    Occurrences *occurrences = data;
+    g_array_unref(occurrences->tally);
+    for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
+        example_clear(&occurrences->examples[i]);
+    }
+    g_free(occurrences);
+}
+
+LogTemplate *template_new(uint64_t id, uint64_t family, const char *text, LogLevel level) {
+    LogTemplate *template = g_new(LogTemplate, 1);
+    *template = (LogTemplate){.id = id,
+                              .family = family,
+                              .text = g_strdup(text),
+                              .level = level,
+                              .aliases = g_array_new(false, false, sizeof(uint64_t)),
+                              .occurrences = g_ptr_array_new_with_free_func(occurrences_free)};
+    return template;
+}
+
+void template_free(LogTemplate *template) {
+    g_free(template->text);
+    g_array_unref(template->aliases);
+    g_ptr_array_unref(template->occurrences);
+    g_free(template);
+}
+
+Occurrences *template_occurrences(LogTemplate *template, const char *component) {
+    for (guint i = 0; i < template->occurrences->len; i++) {
+        Occurrences *occurrences = template->occurrences->pdata[i];
+        if (occurrences->component == component) {
+            return occurrences;
+        }
+    }
+    Occurrences *occurrences = g_new(Occurrences, 1);
+    *occurrences =
+        (Occurrences){.template = template, .component = component, .tally = log_tally_new()};
+    g_ptr_array_add(template->occurrences, occurrences);
+    return occurrences;
+}
+
+/* Free places are filled; then the commoner message's examples push out all but the first. */
+static void take_examples(Occurrences *occurrences, Occurrences *other) {
+    size_t taken = 0;
+    for (size_t i = 0; i < TEMPLATE_EXAMPLES && other->examples[taken].text; i++) {
+        Example *example = &occurrences->examples[i];
+        if (!example->text || (i > 0 && other->count > occurrences->count)) {
+            example_clear(example);
+            *example = other->examples[taken];
+            other->examples[taken++].text = NULL;
+        }
+    }
+}
+
+void template_absorb(LogTemplate *template, LogTemplate *other) {
+    for (guint i = 0; i < other->occurrences->len; i++) {
+        Occurrences *from = other->occurrences->pdata[i];
+        Occurrences *to = template_occurrences(template, from->component);
+        take_examples(to, from);
+        to->count += from->count;
+        to->worst_status = MAX(to->worst_status, from->worst_status);
+        to->span = time_range_hull(to->span, from->span);
+        log_tally_add_all(to->tally, from->tally);
+    }
+    g_ptr_array_set_size(other->occurrences, 0);
+    other->merged_into = template;
+}
+
+LogTemplate *template_excerpt(const LogTemplate *template, TimeRange keep) {
+    LogTemplate *copy =
+        template_new(template->id, template->family, template->text, template->level);
+    template_add_aliases(copy, template);
+    for (guint i = 0; i < template->occurrences->len; i++) {
+        const Occurrences *from = template->occurrences->pdata[i];
+        Occurrences *to = template_occurrences(copy, from->component);
+        log_tally_add_all(to->tally, from->tally);
+        to->count = log_tally_cut(to->tally, keep);
+        to->span = time_range_intersection(from->span, keep);
+        to->worst_status = from->worst_status;
+        Example *next = to->examples;
+        for (const Example *example = from->examples; example < from->examples + TEMPLATE_EXAMPLES;
+             example++) {
+            if (example->text) {
+                *next++ = (Example){example->time, g_string_new_len(example->text->str,
+                                                                    (gssize)example->text->len)};
+            }
+        }
+        if (to->count == 0) {
+            g_ptr_array_remove_index(copy->occurrences, copy->occurrences->len - 1);
+        }
+    }
+    return copy;
+}
+
+static void add_alias(LogTemplate *template, uint64_t id) {
+    GArray *aliases = template->aliases;
+    guint place = 0;
+    while (place < aliases->len && g_array_index(aliases, uint64_t, place) < id) {
+        place++;
+    }
+    bool known = place < aliases->len && g_array_index(aliases, uint64_t, place) == id;
+    if (!known && id != template->id && aliases->len < MOST_ALIASES) {
+        g_array_insert_val(aliases, place, id);
+    }
+}
+
+void template_add_aliases(LogTemplate *template, const LogTemplate *other) {
+    add_alias(template, other->id);
+    for (guint i = 0; i < other->aliases->len; i++) {
+        add_alias(template, g_array_index(other->aliases, uint64_t, i));
+    }
+}
+
+LogTemplate *template_final(LogTemplate *template) {
+    while (template->merged_into) {
+        template = template->merged_into;
+    }
+    return template;
+}
+
+uint64_t template_count(const LogTemplate *template) {
+    uint64_t count = 0;
+    for (guint i = 0; i < template->occurrences->len; i++) {
+        count += ((const Occurrences *)template->occurrences->pdata[i])->count;
+    }
+    return count;
+}
+
+bool template_is_overflow(const LogTemplate *template) {
+    return g_str_equal(template->text, TEMPLATE_OVERFLOW_TEXT);
+}
+
+void example_append(GString *text, Span line) {
+    if (text->len > 0 && text->len < EXAMPLE_BYTES) {
+        g_string_append_c(text, '\n');
+    }
+    g_string_append_len(text, line.at, (gssize)MIN(span_length(line), EXAMPLE_BYTES - text->len));
+}
+
+/* The examples are the first record, and the latest two whose number is a power of two: when a
+ * message surges, one of those falls in the surge. */
+GString *occurrences_add(Occurrences *occurrences, Span line, TimeMs time, uint32_t second) {
+    uint64_t number = ++occurrences->count;
+    if (time != NO_TIME) {
+        occurrences->span = time_range_hull(occurrences->span, (TimeRange){time, time + 1});
+        log_tally_add(occurrences->tally, second);
+    }
+    if ((number & (number - 1)) != 0) {
+        return NULL;
+    }
+    Example *example = &occurrences->examples[number == 1 ? 0 : 1 + g_bit_storage(number) % 2];
+    example_clear(example);
+    *example = (Example){time, g_string_new(NULL)};
+    example_append(example->text, line);
+    return example->text;
+}
+
+const char *occurrences_example(const Occurrences *occurrences, TimeRange range) {
+    const char *nearest = NULL;
+    TimeMs least = INT64_MAX;
+    for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
+        const Example *example = &occurrences->examples[i];
+        TimeMs distance = MAX(0, MAX(range.start - example->time, example->time - range.end + 1));
+        if (example->text && distance < least) {
+            nearest = example->text->str;
+            least = distance;
+        }
+    }
+    return nearest;
+}

@@ -1,0 +1,189 @@
+/* Every rule asks what a shape would be without some of its words:
+ *
+ *   filling     another shape, that has a variable in their place
+ *   insertion   another shape, that is nearly all of this one
+ *   slot        the same as several others are without their word in that place
+ *   rare words  the same as several others are without the words that hardly any of them share
+ */
+#include "engine/logs/word_merge.h"
+
+#include "engine/logs/mask.h"
+#include "engine/logs/wording.h"
+
+enum {
+    MOST_DROPPED = 3,    /* neighbouring words */
+    SLOT_WORDS = 4,      /* different words that make a slot a variable */
+    VALUE_WORDS = 2,     /* where punctuation or the word before announces a value */
+    WEAK_WORDS = 12,     /* where little else is said, or the word leads the message */
+    LEAST_CONTEXT = 3,   /* other words, below which little else is said */
+    KEPT_PER_FILLED = 2, /* words that must be left for each one dropped */
+    KEPT_PER_INSERTED = 4,
+    RARITY = 8, /* a word is rare if another of its shape is in this many times more shapes */
+};
+
+typedef struct {
+    GHashTable *shapes; /* id -> Shape */
+    GHashTable *counts; /* key of a slot, a word or a frame -> shapes that have it */
+} Census;
+
+static size_t census_count(const Census *census, uint64_t key) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(census->counts, GSIZE_TO_POINTER(key)));
+}
+
+static void census_add(Census *census, uint64_t key) {
+    g_hash_table_insert(census->counts, GSIZE_TO_POINTER(key),
+                        GSIZE_TO_POINTER(census_count(census, key) + 1));
+}
+
+static uint64_t slot_key(const Shape *shape, size_t index) {
+    return shape_id_without(shape, index, 1) + index;
+}
+
+static uint64_t word_key(const Shape *shape, size_t index) {
+    return (shape->words[index].hash ^ shape->family) + (shape->count << 8) + index;
+}
+
+static bool has_variable(Span gap) {
+    return memmem(gap.at, span_length(gap), MASK, strlen(MASK)) != NULL;
+}
+
+/* Not one that is part of the word, as in "LOCAL(<*>)". */
+static bool has_own_variable(Span gap) {
+    return has_variable(gap) && !span_starts_with(gap, "(" MASK ")");
+}
+
+static bool is_key(const Shape *shape, size_t index) {
+    Span after = shape_gap(shape, index + 1);
+    span_take(&after, " ");
+    return span_starts_with(after, "=");
+}
+
+static bool is_value(const Shape *shape, size_t index) {
+    Span before = shape_gap(shape, index);
+    Span after = shape_gap(shape, index + 1);
+    char quote = span_last(before);
+    bool quoted = (quote == '"' || quote == '\'') && span_peek(after, 0) == quote;
+    bool named = index > 1 && word_introduces_name(shape->words[index - 1].text);
+    bool labelled =
+        span_ends_with(before, ": ") && strchr("],", span_peek(after, 0)) && !span_is_empty(after);
+    return !has_variable(before) && (quoted || labelled || named);
+}
+
+/* Digits are left only in a word that was meant to stay, such as an HTTP status. */
+static bool may_vary(const Shape *shape, size_t index) {
+    Span word = shape->words[index].text;
+    return !is_key(shape, index) && !g_ascii_isdigit(*word.at) && !word_carries_meaning(word);
+}
+
+static bool absorbs(const Shape *other, const Shape *shape, size_t first, size_t dropped) {
+    bool beside_variable = has_own_variable(shape_gap(shape, first)) ||
+                           has_own_variable(shape_gap(shape, first + dropped));
+    bool fills = has_variable(shape_gap(other, first)) && !beside_variable;
+    /* Where a value is both announced and known to vary, it can be any word: user "testing". */
+    bool any_word = fills && dropped == 1 && is_value(shape, first) &&
+                    !word_tells_of_failure(shape->words[first].text);
+    for (size_t i = 0; i < dropped && !any_word; i++) {
+        if (!may_vary(shape, first + i)) {
+            return false;
+        }
+    }
+    return other->count >= dropped * (fills ? KEPT_PER_FILLED : KEPT_PER_INSERTED);
+}
+
+static char *merge_into_shorter(const Census *census, const Shape *shape) {
+    for (size_t dropped = 1; dropped <= MOST_DROPPED; dropped++) {
+        for (size_t first = 0; first + dropped <= shape->count; first++) {
+            uint64_t id = shape_id_without(shape, first, dropped);
+            const Shape *other = g_hash_table_lookup(census->shapes, GSIZE_TO_POINTER(id));
+            if (other && other->count + dropped == shape->count &&
+                absorbs(other, shape, first, dropped)) {
+                return g_strdup(other->text);
+            }
+        }
+    }
+    return NULL;
+}
+
+static size_t words_needed(const Shape *shape, size_t index) {
+    if (is_value(shape, index) && shape->count > 2) {
+        return VALUE_WORDS;
+    }
+    return index == 0 || shape->count <= LEAST_CONTEXT ? WEAK_WORDS : SLOT_WORDS;
+}
+
+static char *mask_fullest_slot(const Census *census, const Shape *shape) {
+    const ShapeWord *fullest = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < shape->count && shape->count > 1; i++) {
+        size_t words = census_count(census, slot_key(shape, i));
+        if (words > most && words >= words_needed(shape, i) && may_vary(shape, i)) {
+            fullest = &shape->words[i];
+            most = words;
+        }
+    }
+    return fullest ? mask_part(shape->text, fullest->text) : NULL;
+}
+
+/* The rare words as a mask, and a key of the others; 0 unless those are at least half. */
+static uint64_t find_frame(const Census *census, const Shape *shape, uint64_t *rare) {
+    size_t commonest = 0;
+    for (size_t i = 0; i < shape->count; i++) {
+        commonest = MAX(commonest, census_count(census, word_key(shape, i)));
+    }
+    uint64_t key = 0;
+    size_t kept = 0;
+    *rare = 0;
+    for (size_t i = 0; i < shape->count; i++) {
+        size_t shapes = census_count(census, word_key(shape, i));
+        if (i < 64 && shapes * RARITY <= commonest && may_vary(shape, i)) {
+            *rare |= UINT64_C(1) << i;
+        } else {
+            key = key * 31 + word_key(shape, i);
+            kept++;
+        }
+    }
+    return *rare && kept >= LEAST_CONTEXT && 2 * kept >= shape->count ? ~key : 0;
+}
+
+static char *mask_rare_words(const Census *census, const Shape *shape) {
+    uint64_t rare;
+    uint64_t frame = find_frame(census, shape, &rare);
+    if (!frame || census_count(census, frame) < WEAK_WORDS) {
+        return NULL;
+    }
+    /* From the right, so that the places of the words to come stay as they are. */
+    char *text = g_strdup(shape->text);
+    for (size_t i = MIN(shape->count, 64); i-- > 0;) {
+        if (rare >> i & 1) {
+            Span word = shape->words[i].text;
+            g_autofree char *before = text;
+            text = mask_part(before, (Span){before + (word.at - shape->text),
+                                            before + (word.end - shape->text)});
+        }
+    }
+    return text;
+}
+
+void word_merge(const Shape *const *shapes, size_t count, char **merged) {
+    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    Census census = {by_id, counts};
+    for (size_t s = 0; s < count; s++) {
+        g_hash_table_insert(by_id, GSIZE_TO_POINTER(shape_id(shapes[s])), (Shape *)shapes[s]);
+        for (size_t i = 0; i < shapes[s]->count; i++) {
+            census_add(&census, word_key(shapes[s], i));
+            if (may_vary(shapes[s], i)) {
+                census_add(&census, slot_key(shapes[s], i));
+            }
+        }
+    }
+    for (size_t s = 0; s < count; s++) {
+        uint64_t rare;
+        census_add(&census, find_frame(&census, shapes[s], &rare));
+    }
+    for (size_t s = 0; s < count; s++) {
+        merged[s] = merge_into_shorter(&census, shapes[s]);
+        merged[s] = merged[s] ? merged[s] : mask_fullest_slot(&census, shapes[s]);
+        merged[s] = merged[s] ? merged[s] : mask_rare_words(&census, shapes[s]);
+    }
+}

@@ -1,0 +1,227 @@
+/* The cosine listens to the series that moved most. Problems that all raise the same few, and
+ * differ in the details, need a measure in which every series has one vote (Canberra's):
+ *
+ *     distance(a, b) = sum w |a - b| / (|a| + |b| + c)  /  sum w (|a| + |b|) / (|a| + |b| + c)
+ *
+ * A series weighs more the more it varies between problems, and the less within one:
+ *
+ *     w = ((mean term between + e) / (mean term within + e))^2
+ *
+ * That measure also hears every series' noise, so it has to earn its place: each annotated
+ * incident is looked up among the others, with weights learned without it, by both measures. */
+#include "engine/recall/refinement.h"
+
+#include <math.h>
+
+#include "engine/recall/similarity.h"
+
+static const float SLIGHT_DEVIATION = 0.1F * DEVIATION_UNIT; /* c */
+static const float SMOOTHING = 0.3F; /* e, as a share of the mean term within problems */
+/* It must recognise one more incident, and this share of the candidates more. */
+static const double LEAST_GAIN = 0.025;
+enum { MOST_SERIES = 1024, ROW_LISTS = 3 };
+
+/* Terms, summed over pairs of incidents. */
+typedef struct {
+    float *within; /* these two have one per series */
+    float *between;
+    float within_pairs;
+    float between_pairs;
+} Spread;
+
+typedef struct {
+    const Annotation *annotation; /* NULL if it names no problem */
+    float *deviations;
+    Spread spread; /* of the pairs that it is in */
+} Row;
+
+typedef struct {
+    GHashTable *columns; /* of the series, in the order they were met */
+    size_t width;
+    Row *rows; /* one per candidate */
+    size_t count;
+    Spread spread;
+} Table;
+
+/* From 0 to 1. One label may be used for several components, so the component counts first; another
+ * problem of the same component is half right. */
+static float agreement(const Annotation *a, const Annotation *b) {
+    bool labels = a->label && b->label;
+    bool same_label = labels && g_str_equal(a->label, b->label);
+    if (!a->component || !b->component) {
+        return same_label;
+    }
+    return !g_str_equal(a->component, b->component) ? 0 : labels && !same_label ? 0.5F : 1;
+}
+
+static void columns_add(Table *table, const Signature *signature) {
+    for (size_t i = 0; i < signature->len && table->width < MOST_SERIES; i++) {
+        void *series = GUINT_TO_POINTER(signature_entry(signature, i)->series);
+        if (!g_hash_table_contains(table->columns, series)) {
+            g_hash_table_insert(table->columns, series, GSIZE_TO_POINTER(++table->width));
+        }
+    }
+}
+
+/* `cells` are zero, and ROW_LISTS times as many as the table is wide. */
+static Row row_lay_out(const Table *table, const Signature *signature, float *cells) {
+    for (size_t i = 0; i < signature->len; i++) {
+        const SignatureEntry *entry = signature_entry(signature, i);
+        size_t place =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(table->columns, GUINT_TO_POINTER(entry->series)));
+        if (place > 0) {
+            cells[place - 1] = entry->deviation;
+        }
+    }
+    return (Row){.deviations = cells, .spread = {cells + table->width, cells + 2 * table->width}};
+}
+
+static const Annotation *problem_named(const Candidate *candidate) {
+    const Annotation *annotation = &candidate->incident->annotation;
+    return annotation->label || annotation->component ? annotation : NULL;
+}
+
+static void spread_add(Spread *spread, const float *terms, size_t width, float same) {
+    for (size_t s = 0; s < width; s++) {
+        spread->within[s] += same * terms[s];
+        spread->between[s] += (1 - same) * terms[s];
+    }
+    spread->within_pairs += same;
+    spread->between_pairs += 1 - same;
+}
+
+static void spreads_measure(Table *table) {
+    for (Row *a = table->rows; a < table->rows + table->count; a++) {
+        for (Row *b = table->rows; b < a; b++) {
+            if (!a->annotation || !b->annotation) {
+                continue;
+            }
+            float terms[MOST_SERIES];
+            for (size_t s = 0; s < table->width; s++) {
+                float size = fabsf(a->deviations[s]) + fabsf(b->deviations[s]);
+                terms[s] = fabsf(a->deviations[s] - b->deviations[s]) / (size + SLIGHT_DEVIATION);
+            }
+            float same = agreement(a->annotation, b->annotation);
+            spread_add(&a->spread, terms, table->width, same);
+            spread_add(&b->spread, terms, table->width, same);
+            spread_add(&table->spread, terms, table->width, same);
+        }
+    }
+}
+
+/* From all pairs but those of `without`. With no pair of either kind, all weigh the same. */
+static void weights_learn(const Table *table, const Spread *without, float *weights) {
+    const Spread *all = &table->spread;
+    float within_pairs = all->within_pairs - without->within_pairs;
+    float between_pairs = all->between_pairs - without->between_pairs;
+    float within_sum = 0;
+    for (size_t s = 0; s < table->width; s++) {
+        within_sum += all->within[s] - without->within[s];
+        weights[s] = 1;
+    }
+    if (within_pairs <= 0 || between_pairs <= 0 || within_sum <= 0) {
+        return;
+    }
+    float smoothing = SMOOTHING * within_sum / within_pairs / (float)table->width;
+    for (size_t s = 0; s < table->width; s++) {
+        float ratio = ((all->between[s] - without->between[s]) / between_pairs + smoothing) /
+                      ((all->within[s] - without->within[s]) / within_pairs + smoothing);
+        weights[s] = ratio * ratio;
+    }
+}
+
+static double distance(const float *a, const float *b, const float *weights, size_t width) {
+    float apart = 0;
+    float moved = 0;
+    for (size_t s = 0; s < width; s++) {
+        float size = fabsf(a[s]) + fabsf(b[s]);
+        float weight = weights[s] / (size + SLIGHT_DEVIATION);
+        apart += weight * fabsf(a[s] - b[s]);
+        moved += weight * size;
+    }
+    return moved > 0 ? apart / moved : 1;
+}
+
+/* How one measure does at finding each annotated incident among the others. */
+typedef struct {
+    double recognised;
+    double distance_sum;
+    double nearest; /* these two are of the incident in hand */
+    float nearest_agreement;
+} Trial;
+
+static void trial_offer(Trial *trial, double apart, float same) {
+    trial->distance_sum += apart;
+    if (apart < trial->nearest) {
+        trial->recognised += same - trial->nearest_agreement;
+        trial->nearest = apart;
+        trial->nearest_agreement = same;
+    }
+}
+
+static void trials_run(const Table *table, const Candidate *candidates, Trial *plain,
+                       Trial *learned) {
+    g_autoptr(Probe) probe = probe_new();
+    for (size_t i = 0; i < table->count; i++) {
+        const Row *held_out = &table->rows[i];
+        float weights[MOST_SERIES];
+        weights_learn(table, &held_out->spread, weights);
+        probe_aim(probe, candidates[i].incident->signature);
+        plain->nearest = learned->nearest = INFINITY;
+        plain->nearest_agreement = learned->nearest_agreement = 0;
+        for (size_t j = 0; held_out->annotation && j < table->count; j++) {
+            const Row *other = &table->rows[j];
+            if (j != i && other->annotation) {
+                float same = agreement(held_out->annotation, other->annotation);
+                trial_offer(plain, 1 - probe_similarity(probe, candidates[j].incident->signature),
+                            same);
+                trial_offer(
+                    learned,
+                    distance(held_out->deviations, other->deviations, weights, table->width), same);
+            }
+        }
+    }
+}
+
+bool candidates_refine(Candidate *candidates, size_t count, const Signature *signature) {
+    size_t named = 0;
+    for (size_t i = 0; i < count; i++) {
+        named += problem_named(&candidates[i]) != NULL;
+    }
+    if (named < 2) {
+        return false;
+    }
+    g_autoptr(GHashTable) columns = g_hash_table_new(NULL, NULL);
+    g_autofree Row *rows = g_new(Row, count);
+    Table table = {.columns = columns, .rows = rows, .count = count};
+    columns_add(&table, signature);
+    for (size_t i = 0; i < count; i++) {
+        columns_add(&table, candidates[i].incident->signature);
+    }
+    size_t stride = ROW_LISTS * MAX(table.width, 1);
+    g_autofree float *cells = g_new0(float, (count + 1) * stride);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = row_lay_out(&table, candidates[i].incident->signature, cells + i * stride);
+        rows[i].annotation = problem_named(&candidates[i]);
+    }
+    Row sought = row_lay_out(&table, signature, cells + count * stride); /* it is in no pair */
+    float within[MOST_SERIES] = {0};
+    float between[MOST_SERIES] = {0};
+    table.spread = (Spread){within, between, 0, 0};
+    spreads_measure(&table);
+    Trial plain = {0};
+    Trial learned = {0};
+    trials_run(&table, candidates, &plain, &learned);
+    if (learned.recognised < plain.recognised + fmax(1, LEAST_GAIN * (double)count)) {
+        return false;
+    }
+    /* So that a similarity means as much by either measure. */
+    double scale = plain.distance_sum / learned.distance_sum;
+    float weights[MOST_SERIES];
+    weights_learn(&table, &sought.spread, weights);
+    for (size_t i = 0; i < count; i++) {
+        double apart = distance(sought.deviations, rows[i].deviations, weights, table.width);
+        candidates[i].similarity = MAX(0, 1 - scale * apart);
+    }
+    return true;
+}

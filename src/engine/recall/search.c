@@ -1,0 +1,147 @@
+#include "engine/recall/search.h"
+
+#include "engine/recall/refinement.h"
+
+enum { MOST_NEAREST = 5, MOST_PROBLEMS = 3 };
+/* How many of the nearest incidents get a closer look. */
+enum { SHORTLIST_ANNOTATED = 128, SHORTLIST_OTHERS = 32 };
+static const double MOST_OF_RIVALS_DISTANCE = 0.85;
+
+static void match_clear(void *data) {
+    annotation_clear(&((Match *)data)->annotation);
+}
+
+Recollection recollection_new(void) {
+    GArray *similar = g_array_new(false, true, sizeof(Match));
+    g_array_set_clear_func(similar, match_clear);
+    return (Recollection){.similar = similar};
+}
+
+void recollection_clear(Recollection *recollection) {
+    g_clear_pointer(&recollection->similar, g_array_unref);
+    g_clear_pointer(&recollection->known_as, g_free);
+}
+
+/* Of equals, the latest. */
+static int nearer_first(const void *a, const void *b) {
+    const Candidate *left = a;
+    const Candidate *right = b;
+    if (left->similarity != right->similarity) {
+        return left->similarity > right->similarity ? -1 : 1;
+    }
+    TimeMs later = right->incident->time.start - left->incident->time.start;
+    return (later > 0) - (later < 0);
+}
+
+static GArray *candidates_rank(const Memory *memory, const PastIncident *incident,
+                               const Probe *probe) {
+    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    for (size_t i = 0; i < memory->len; i++) {
+        const PastIncident *past = memory_incident(memory, i);
+        Candidate candidate = {past, probe_similarity(probe, past->signature)};
+        /* The learned measure may see a likeness where the cosine sees none. */
+        bool hopeful = candidate.similarity > 0 || !annotation_is_empty(&past->annotation);
+        if (hopeful && !past_is_itself(past, incident)) {
+            g_array_append_val(candidates, candidate);
+        }
+    }
+    g_array_sort(candidates, nearer_first);
+    return candidates;
+}
+
+static GArray *shortlist_draw(const Memory *memory, const PastIncident *incident,
+                              const Probe *probe) {
+    g_autoptr(GArray) candidates = candidates_rank(memory, incident, probe);
+    GArray *shortlist = g_array_new(false, false, sizeof(Candidate));
+    size_t annotated = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        if (annotation_is_empty(&candidate->incident->annotation)
+                ? others++ < SHORTLIST_OTHERS
+                : annotated++ < SHORTLIST_ANNOTATED) {
+            g_array_append_val(shortlist, *candidate);
+        }
+    }
+    if (candidates_refine((Candidate *)shortlist->data, shortlist->len, incident->signature)) {
+        g_array_sort(shortlist, nearer_first);
+    }
+    return shortlist;
+}
+
+static Match match_of(const Candidate *candidate, const Memory *memory,
+                      const PastIncident *incident) {
+    const PastIncident *past = candidate->incident;
+    Match match = {.id = past->id,
+                   .instance = past->instance,
+                   .time = past->time,
+                   .annotation = annotation_copy(&past->annotation),
+                   .similarity = candidate->similarity,
+                   .last_seen = past->time.start};
+    match.difference_count = signature_differences(incident->signature, past->signature,
+                                                   match.differences, MATCH_MOST_DIFFERENCES);
+    for (size_t i = 0; past->annotation.label && i < memory->len; i++) {
+        const PastIncident *other = memory_incident(memory, i);
+        if (g_strcmp0(other->annotation.label, past->annotation.label) == 0 &&
+            !past_is_itself(other, incident)) {
+            match.occurrences++;
+            match.last_seen = MAX(match.last_seen, other->time.start);
+        }
+    }
+    return match;
+}
+
+/* Whether it names a problem, a place or a first fix that no match so far does. */
+static bool is_another_problem(const GArray *similar, const Annotation *annotation) {
+    for (size_t i = 0; i < similar->len; i++) {
+        const Annotation *listed = &g_array_index(similar, Match, i).annotation;
+        if (!annotation_is_empty(listed) && g_strcmp0(listed->label, annotation->label) == 0 &&
+            g_strcmp0(listed->component, annotation->component) == 0 &&
+            (listed->note || !annotation->note)) {
+            return false;
+        }
+    }
+    return !annotation_is_empty(annotation);
+}
+
+/* The nearest label, if it is near, and plainly nearer than any other. */
+static const char *trusted_label(const GArray *candidates, const Probe *probe) {
+    const char *label = NULL;
+    double distance = 1;
+    for (size_t i = 0; i < candidates->len; i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        const char *other = candidate->incident->annotation.label;
+        if (other && !label) {
+            if (!probe_confirms(probe, candidate->incident->signature, candidate->similarity)) {
+                return NULL;
+            }
+            label = other;
+            distance = 1 - candidate->similarity;
+        } else if (other && !g_str_equal(other, label) &&
+                   distance >= MOST_OF_RIVALS_DISTANCE * (1 - candidate->similarity)) {
+            return NULL;
+        }
+    }
+    return label;
+}
+
+Recollection memory_search(const Memory *memory, const PastIncident *incident) {
+    g_autoptr(Probe) probe = probe_new();
+    probe_aim(probe, incident->signature);
+    g_autoptr(GArray) candidates = shortlist_draw(memory, incident, probe);
+    Recollection recollection = recollection_new();
+    size_t problems = 0;
+    for (size_t i = 0; i < candidates->len && (i < MOST_NEAREST || problems < MOST_PROBLEMS); i++) {
+        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        bool another = is_another_problem(recollection.similar, &candidate->incident->annotation);
+        if (candidate->similarity > 0 && (i < MOST_NEAREST || another)) {
+            Match match = match_of(candidate, memory, incident);
+            match.same = probe_confirms(probe, candidate->incident->signature, match.similarity);
+            match.leads = another;
+            g_array_append_val(recollection.similar, match);
+            problems += another;
+        }
+    }
+    recollection.known_as = g_strdup(trusted_label(candidates, probe));
+    return recollection;
+}

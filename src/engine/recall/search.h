@@ -1,0 +1,38 @@
+/* engine/recall/search.h: the past incidents, on any instance, that look like a given one. */
+#pragma once
+
+#include "engine/recall/memory.h"
+#include "engine/recall/similarity.h"
+
+enum { MATCH_MOST_DIFFERENCES = 4 };
+
+typedef struct {
+    uint64_t id;
+    const char *instance; /* interned */
+    TimeRange time;
+    Annotation annotation;
+    double similarity;
+    bool same;  /* see probe_confirms */
+    bool leads; /* its annotation says something that no nearer match's does */
+    /* If it has a label: how many past incidents have that label, and when the latest began. */
+    size_t occurrences;
+    TimeMs last_seen;
+    Difference differences[MATCH_MOST_DIFFERENCES];
+    size_t difference_count;
+} Match;
+
+typedef struct {
+    /* Of Match, best first: the few nearest incidents, however weak the likeness, and the few
+     * nearest annotated problems even if others are nearer. */
+    GArray *similar;
+    char *known_as; /* a label, only if the match is close enough to trust; else NULL */
+} Recollection;
+
+/* With nothing similar. */
+Recollection recollection_new(void);
+void recollection_clear(Recollection *recollection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recollection, recollection_clear)
+
+/* Reads the instance, objective, time and signature of `incident`, and never finds the incident
+ * itself. One pass over the memory. */
+Recollection memory_search(const Memory *memory, const PastIncident *incident);

@@ -1,0 +1,36 @@
+/* engine/recall/survey.h: past incidents, and the problems that keep causing them. */
+#pragma once
+
+#include "engine/recall/memory.h"
+
+/* All borrowed. Zero lets every incident through. */
+typedef struct {
+    const char *instance;
+    TimeRange time;
+    const char *text; /* in its annotation, suspect, SLO or problem's label, in any letter case */
+} IncidentFilter;
+
+typedef struct {
+    const PastIncident *incident;
+    const char *problem; /* the label of its problem, or NULL */
+} ListedIncident;
+
+typedef struct {
+    const char *label;     /* NULL if nobody has named it */
+    const char *component; /* the latest that was annotated, else the latest suspect; or NULL */
+    const char *note;      /* the latest, or NULL */
+    GPtrArray *incidents;  /* of PastIncident, latest first; never empty */
+    size_t occurrences;    /* incidents of one instance that overlap, under two SLOs, count once */
+    TimeMs cost_ms;        /* their lengths, summed likewise */
+} Problem;
+
+/* Borrows from the memory. */
+typedef struct {
+    GArray *incidents; /* ListedIncident, latest first */
+    GArray *problems;  /* Problem, costliest first */
+} Survey;
+
+/* Problems are clustered from the whole memory, and hold the incidents that pass the filter. */
+Survey memory_survey(const Memory *memory, const IncidentFilter *filter);
+void survey_clear(Survey *survey);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)

@@ -1,0 +1,17 @@
+/* engine/sensors/suspicion.h: how well a change's timing fits an incident's onset. */
+#pragma once
+
+#include "engine/sensors/sensor.h"
+
+typedef struct {
+    const Change *change;
+    double suspicion; /* from 0 to 1 */
+    bool placed;      /* it names a component of the graph */
+    size_t component;
+} Suspicion;
+
+/* Suspicion, for the changes shortly before the incident and during it, in order of time. */
+GArray *suspicions_find(const SensorInput *input);
+
+/* The part of it that falls on a component: all or none, or a small share if it names none. */
+double suspicion_on(const Suspicion *suspicion, const CallGraph *graph, size_t component);

@@ -1,0 +1,224 @@
+#include "engine/series/collection.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "engine/series/footprint.h"
+
+/* Of a name's times. Exports of one series at two steps disagree too, but at fewer of them. */
+#define NAMESAKE_CONFLICT_SHARE 0.6
+
+struct Collection {
+    GPtrArray *tracks;
+    GPtrArray *sheets;
+    const char *input; /* of the last track */
+    size_t input_track_count;
+    size_t bytes; /* as charged */
+    size_t memory_limit;
+};
+
+Collection *collection_new(void) {
+    Collection *collection = g_new0(Collection, 1);
+    collection->tracks = g_ptr_array_new_with_free_func((GDestroyNotify)track_free);
+    collection->sheets = g_ptr_array_new_with_free_func((GDestroyNotify)sheet_free);
+    return collection;
+}
+
+void collection_free(Collection *collection) {
+    if (collection) {
+        g_ptr_array_unref(collection->tracks);
+        g_ptr_array_unref(collection->sheets);
+        g_free(collection);
+    }
+}
+
+void collection_limit_memory(Collection *collection, size_t limit) {
+    collection->memory_limit = limit;
+}
+
+bool collection_charge(Collection *collection, size_t bytes, GError **error) {
+    collection->bytes += bytes;
+    return footprint_check_read(collection->bytes, collection->tracks->len,
+                                collection->memory_limit, error);
+}
+
+bool collection_add_sample(Collection *collection, Track *track, Sample sample, GError **error) {
+    track_add(track, sample.time, sample.value);
+    return collection_charge(collection, FOOTPRINT_OF_SAMPLE, error);
+}
+
+Track *collection_add_track(Collection *collection, const char *name, const char *input,
+                            GError **error) {
+    if (strlen(name) > LIMIT_NAME_BYTES) {
+        g_autofree char *excerpt = text_excerpt(name, -1);
+        error_set(error, ERROR_LIMIT,
+                  "the name \"%s\" is longer than the limit of %zu bytes; drop some of its labels",
+                  excerpt, LIMIT_NAME_BYTES);
+        return NULL;
+    }
+    collection->input_track_count = input == collection->input ? collection->input_track_count : 0;
+    collection->input = input;
+    if (++collection->input_track_count > LIMIT_SERIES) {
+        error_set(error, ERROR_LIMIT, "more than the limit of %zu series; export fewer",
+                  LIMIT_SERIES);
+        return NULL;
+    }
+    Track *track = track_new(name, input);
+    g_ptr_array_add(collection->tracks, track);
+    return collection_charge(collection, footprint_of_series(name), error) ? track : NULL;
+}
+
+void collection_adopt_track(Collection *collection, Track *track) {
+    g_ptr_array_add(collection->tracks, track);
+}
+
+Sheet *collection_add_sheet(Collection *collection, size_t column_count) {
+    Sheet *sheet = sheet_new(column_count);
+    g_ptr_array_add(collection->sheets, sheet);
+    return sheet;
+}
+
+const GPtrArray *collection_tracks(const Collection *collection) {
+    return collection->tracks;
+}
+
+TimeRange collection_span(const Collection *collection) {
+    TimeRange span = {0};
+    for (guint i = 0; i < collection->sheets->len; i++) {
+        Sheet *sheet = collection->sheets->pdata[i];
+        const TimeMs *times = sheet_times(sheet);
+        for (size_t row = 0; row < sheet_row_count(sheet); row++) {
+            span = time_range_hull(span, (TimeRange){times[row], times[row] + 1});
+        }
+    }
+    for (guint i = 0; i < collection->tracks->len; i++) {
+        const GArray *samples = ((const Track *)collection->tracks->pdata[i])->samples;
+        for (guint s = 0; samples && s < samples->len; s++) {
+            TimeMs time = g_array_index(samples, Sample, s).time;
+            span = time_range_hull(span, (TimeRange){time, time + 1});
+        }
+    }
+    return span;
+}
+
+char *input_title(const char *input) {
+    char *title = g_path_get_basename(input);
+    title[1 + strcspn(title + 1, ".")] = '\0';
+    char *date = strstr(title + 1, "-data-");
+    if (date) {
+        *date = '\0';
+    }
+    return title;
+}
+
+static guint identity_hash(const void *data) {
+    const SeriesInfo *info = data;
+    guint hash = g_str_hash(info->metric);
+    for (size_t i = 0; i < info->label_count; i++) {
+        hash = hash * 1000003 + g_str_hash(info->labels[i].value);
+    }
+    return hash;
+}
+
+static gboolean identity_equal(const void *a, const void *b) {
+    const SeriesInfo *x = a;
+    const SeriesInfo *y = b;
+    bool equal = x->label_count == y->label_count && g_str_equal(x->metric, y->metric);
+    for (size_t i = 0; equal && i < x->label_count; i++) {
+        equal = g_str_equal(x->labels[i].key, y->labels[i].key) &&
+                g_str_equal(x->labels[i].value, y->labels[i].value);
+    }
+    return equal;
+}
+
+static bool matches_any(const SeriesInfo *info, const char *const *patterns) {
+    for (; patterns && *patterns; patterns++) {
+        if (series_info_matches(info, *patterns)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static GPtrArray *link_tracks(GPtrArray *tracks, const ReadOptions *options) {
+    GPtrArray *heads = g_ptr_array_new();
+    g_autoptr(GHashTable) by_identity = g_hash_table_new(identity_hash, identity_equal);
+    for (guint i = 0; i < tracks->len; i++) {
+        Track *track = tracks->pdata[i];
+        track->next = NULL;
+        if (matches_any(track->info, options->ignore)) {
+            continue;
+        }
+        /* What a query gave is a rate already, if it is to be one. */
+        if (track->info->query || matches_any(track->info, options->gauges)) {
+            track->tally = TALLY_GAUGE;
+        } else if (matches_any(track->info, options->counters)) {
+            track->tally = TALLY_COUNTER;
+        }
+        Track *head = g_hash_table_lookup(by_identity, track->info);
+        if (head) {
+            track->next = head->next;
+            head->next = track;
+            head->tally = head->tally == TALLY_UNKNOWN ? track->tally : head->tally;
+            if (head->info->unit.dimension == DIMENSION_NONE && !head->info->unit.per_second) {
+                head->info->unit = track->info->unit;
+            }
+        } else {
+            g_hash_table_insert(by_identity, track->info, track);
+            g_ptr_array_add(heads, track);
+        }
+    }
+    return heads;
+}
+
+static bool has_namesakes(const Track *head, GArray *buffer) {
+    if (!head->next || head->next->info->input == head->info->input) {
+        return false;
+    }
+    Conflicts conflicts;
+    Trace trace = track_gather(head, buffer, &conflicts);
+    return conflicts.count > 1 &&
+           (double)conflicts.count >= NAMESAKE_CONFLICT_SHARE * (double)trace.count;
+}
+
+/* "web" in cpu.csv becomes "web cpu", and "cpu" in web/metrics.csv "cpu web/metrics.csv". */
+static void rename_after_input(Track *track, bool by_path) {
+    g_autoptr(SeriesInfo) old = track->info;
+    g_autofree char *title = by_path ? g_strdup(old->input) : input_title(old->input);
+    g_autofree char *metric = g_strchug(g_strjoin(" ", old->metric, title, NULL));
+    g_autofree char *name = series_name_format(metric, old->labels, old->label_count);
+    track->info = series_info_new(name);
+    track->info->input = old->input;
+    if (old->unit.dimension != DIMENSION_NONE || old->unit.per_second) {
+        track->info->unit = old->unit;
+    }
+}
+
+static void separate_namesakes(Track *head) {
+    g_autofree char *first = input_title(head->info->input);
+    g_autofree char *second = input_title(head->next->info->input);
+    for (Track *track = head; track; track = track->next) {
+        rename_after_input(track, g_str_equal(first, second));
+    }
+}
+
+GPtrArray *collection_link(Collection *collection, const ReadOptions *options, Notices *notices) {
+    g_autoptr(GPtrArray) heads = link_tracks(collection->tracks, options);
+    g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
+    const Track *example = NULL;
+    for (guint i = 0; i < heads->len; i++) {
+        if (has_namesakes(heads->pdata[i], buffer)) {
+            separate_namesakes(heads->pdata[i]);
+            example = example ? example : heads->pdata[i];
+        }
+    }
+    if (!example) {
+        return g_steal_pointer(&heads);
+    }
+    g_autofree char *name = text_excerpt(example->info->name, -1);
+    notices_warn(notices,
+                 "%s and %s use the same names for different series, so those are named after "
+                 "their files too, as in \"%s\"",
+                 example->info->input, example->next->info->input, name);
+    return link_tracks(collection->tracks, options);
+}

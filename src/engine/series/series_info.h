@@ -1,0 +1,54 @@
+/* engine/series/series_info.h: what is known about a series apart from its values. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/time.h"
+#include "base/unit.h"
+
+typedef enum {
+    SERIES_GAUGE,    /* the values as they were read */
+    SERIES_COUNTER,  /* read as a running total; the values are its rate per second */
+    SERIES_QUANTILE, /* derived from a histogram's buckets */
+    SERIES_MESSAGES, /* log records of one template and component, counted per epoch */
+} SeriesKind;
+
+typedef struct {
+    const char *key;
+    const char *value;
+} Label;
+
+typedef struct {
+    const char *name;    /* as the input spelled it, labels included */
+    const char *metric;  /* the name without its labels */
+    const Label *labels; /* sorted by key */
+    unsigned label_count;
+    SeriesKind kind;
+    Unit unit;
+    TimeMs step_ms;    /* between its samples in the input; 0 if that is the frame's step */
+    const char *input; /* the name of the first input that had it, or NULL; interned */
+    const char *query; /* NULL unless a server gave it: see series_query.h */
+} SeriesInfo;
+
+/* Splits `metric{key="value",...}`. A name that does not have that form is a metric without
+ * labels. The series is a gauge, in the unit that its metric states. */
+SeriesInfo *series_info_new(const char *name);
+/* Of one that series_info_new made, and whose name, metric and labels are as they were. */
+SeriesInfo *series_info_copy(const SeriesInfo *info);
+void series_info_free(SeriesInfo *info);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SeriesInfo, series_info_free)
+
+/* NULL if there is no such label. */
+const char *series_info_label(const SeriesInfo *info, const char *key);
+
+/* Whether `pattern` matches the whole name or the whole metric. `*` stands for any text, and `?`
+ * for any one character. */
+bool series_info_matches(const SeriesInfo *info, const char *pattern);
+
+/* The one spelling of a metric with labels: sorted by key, quoted, escaped. The caller frees it. */
+char *series_name_format(const char *metric, const Label *labels, size_t label_count);
+
+/* The series' name with one more label. The caller frees it. */
+char *series_name_with_label(const SeriesInfo *info, Label label);
+
+const char *series_kind_name(SeriesKind kind);

@@ -1,0 +1,50 @@
+/* engine/series/trace.h: one series' samples at their own times, before they meet the frame's
+ * epochs. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/time.h"
+
+typedef struct {
+    TimeMs time;
+    double value; /* never NaN */
+} Sample;
+
+/* A view: it owns nothing. Every function but trace_order needs increasing times. */
+typedef struct {
+    Sample *samples;
+    size_t count;
+} Trace;
+
+/* Times that had several values, which differ by more than rounding would explain. */
+typedef struct {
+    size_t count;
+    TimeMs first;
+} Conflicts;
+
+/* Sorts by time, and replaces the samples of one instant by their mean. */
+Conflicts trace_order(Trace *trace);
+
+typedef struct {
+    TimeMs step_ms; /* the usual gap, freed of jitter; 0 for fewer than two samples */
+    bool regular;   /* there are several gaps, and most are that long */
+} Cadence;
+
+Cadence trace_cadence(Trace trace);
+
+typedef struct {
+    const TimeMs *starts;
+    size_t count;
+    TimeMs step_ms;
+} Epochs;
+
+/* The instant that decides which epoch a sample belongs to: the middle of what it covers, or of
+ * one epoch if it covers more. */
+static inline TimeMs sample_centre(TimeMs time, TimeMs own_step_ms, TimeMs epoch_step_ms) {
+    return time + ((own_step_ms < epoch_step_ms ? own_step_ms : epoch_step_ms) - 1) / 2;
+}
+
+/* Fills one value per epoch: the mean of its samples; without any, the sample that covers it,
+ * each covering `own_step_ms`; else NaN. */
+void trace_resample(Trace trace, TimeMs own_step_ms, Epochs epochs, float *values);

@@ -1,0 +1,58 @@
+/* engine/slo/objective.h: an SLO, which states what holds when all is well, and each epoch's state.
+ */
+#pragma once
+
+#include "base/notices.h"
+#include "engine/series/epoch_set.h"
+#include "engine/slo/learned_bound.h"
+#include "engine/slo/term.h"
+#include "engine/system/observations.h"
+
+typedef enum {
+    EPOCH_UNKNOWN, /* no data: neither healthy nor violating */
+    EPOCH_HEALTHY,
+    EPOCH_VIOLATING,
+} EpochState;
+
+/* Bound to the observations it was made for, which must outlive it. */
+typedef struct Objective Objective;
+
+Objective *objective_new(const char *text, const Observations *observations, Notices *notices,
+                         GError **error);
+void objective_free(Objective *objective);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Objective, objective_free)
+
+/* True for a bare series name, which has no bound until objective_learn gives it one. */
+bool objective_is_learned(const Objective *objective);
+
+/* Sets a learned objective's bound from `epochs`, most of which are healthy; may be repeated.
+ * Does nothing to an objective that states its bounds. */
+void objective_learn(Objective *objective, const EpochSet *epochs);
+
+/* Warns if a bound learned from all epochs would hide trouble that fills most of them. Does nothing
+ * to an objective that states its bounds. */
+void objective_warn_of_lasting_trouble(const Objective *objective, Notices *notices);
+
+/* One state per epoch of the frame. The caller frees it. */
+EpochState *objective_states(const Objective *objective);
+
+/* The series that it reads, ascending. */
+const size_t *objective_series(const Objective *objective, size_t *count);
+
+/* One comparison, as a headline shows it: "web_latency_seconds 0.2 -> 1.5, objective < 0.5". */
+typedef struct {
+    char *subject;   /* a series' name, or the text of an expression */
+    char *bound;     /* "< 0.5" */
+    size_t series;   /* the series that it reads or, of several, the one most to blame */
+    Unit unit;       /* of the two values below */
+    double baseline; /* the subject's medians; NaN without data */
+    double incident;
+    const Term *term;     /* the subject; the objective owns it */
+    HealthyRange allowed; /* for the subject; NaN if its bound is no constant */
+} ObjectiveBreach;
+
+void objective_breach_clear(ObjectiveBreach *breach);
+
+/* The comparison that fails in most of the incident's epochs; the first if none fails. */
+ObjectiveBreach objective_breach(const Objective *objective, const EpochSet *incident,
+                                 const EpochSet *baseline);

@@ -1,0 +1,226 @@
+/* Most events are a series' moving as its rule says. A deployment's rollout is in the names of its
+ * pods, which carry a hash of their template: a new pod with an old hash is only churn, whereas the
+ * deployment's own generation also counts every time that it is scaled. Nothing is concluded across
+ * a hole in the epochs. */
+#include "engine/system/events.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "engine/system/identity.h"
+
+/* Two exporters date one restart differently, and a float holds a Unix time to two minutes. */
+#define SAME_EVENT_MS (3 * MINUTE_MS)
+/* The longest pause between a deployment's old pods and its new ones. */
+#define HANDOVER_MS (10 * MINUTE_MS)
+
+typedef struct {
+    const char *component;
+    const char *subject; /* the replica, or the revision; else the component */
+    ChangeKind kind;
+    TimeMs time;
+    size_t series; /* that showed it; of a rollout, none in particular */
+} Event;
+
+static bool is_triggered(const Frame *frame, const Targets *targets, const Sighting *sighting,
+                         size_t epoch, float before) {
+    const SeriesInfo *info = frame_series(frame, sighting->series);
+    float value = frame_get(frame, sighting->series, epoch);
+    double age = (double)frame_epoch_start(frame, epoch) - (double)value * SECOND_MS;
+    switch (sighting->rule->trigger) {
+    case TRIGGER_RISES:
+        return info->unit.per_second ? value > 0 && !(before > 0) : value > before;
+    case TRIGGER_FALLS:
+        return value < before;
+    case TRIGGER_APPEARS:
+        return value > 0 && !(before > 0) && targets_was_read(targets, info, epoch - 1);
+    case TRIGGER_DATES:
+        return value > before && fabs(age) < (double)(HANDOVER_MS + 2 * frame_step(frame));
+    default:
+        return false;
+    }
+}
+
+static void triggers_find(const Frame *frame, const Targets *targets, const Sighting *sighting,
+                          GArray *events) {
+    const Meaning *meaning = &sighting->meaning;
+    float before = NAN;
+    for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch++) {
+        if (!frame_epoch_follows(frame, epoch)) {
+            before = NAN;
+        } else if (is_triggered(frame, targets, sighting, epoch, before)) {
+            Event event = {
+                meaning->component, meaning->replica ? meaning->replica : meaning->component,
+                sighting->rule->event, frame_epoch_start(frame, epoch), sighting->series};
+            g_array_append_val(events, event);
+        }
+        float value = frame_get(frame, sighting->series, epoch);
+        bool gone = isnan(value) && sighting->rule->trigger == TRIGGER_APPEARS;
+        before = isnan(value) && !gone ? before : value;
+    }
+}
+
+static bool labels_agree(const GPtrArray *keys, const SeriesInfo *a, const SeriesInfo *b) {
+    bool agree = true;
+    for (guint i = 0; i < keys->len && agree; i++) {
+        const char *key = keys->pdata[i];
+        agree = g_strcmp0(series_info_label(a, key), series_info_label(b, key)) == 0;
+    }
+    return agree;
+}
+
+/* A container's reason for its last end stays the same from one kill to the next. */
+static void reasons_find(const Frame *frame, const GArray *sightings, GArray *events) {
+    g_autoptr(GHashTable) reasons =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting->rule && sighting->rule->trigger == TRIGGER_RESTARTS) {
+            char *replica = (char *)sighting->meaning.replica;
+            if (!g_hash_table_contains(reasons, replica)) {
+                g_hash_table_insert(reasons, replica, g_ptr_array_new());
+            }
+            g_ptr_array_add(g_hash_table_lookup(reasons, replica), (void *)sighting);
+        }
+    }
+    for (guint i = 0, count = events->len; i < count; i++) {
+        Event event = g_array_index(events, Event, i);
+        const GPtrArray *own =
+            event.kind == CHANGE_RESTART ? g_hash_table_lookup(reasons, event.subject) : NULL;
+        for (guint k = 0; own && k < own->len; k++) {
+            const Sighting *reason = own->pdata[k];
+            if (reason->meaning.component == event.component &&
+                frame_get(frame, reason->series, frame_epoch_from(frame, event.time)) > 0 &&
+                labels_agree(reason->rule->labels, frame_series(frame, reason->series),
+                             frame_series(frame, event.series))) {
+                event.kind = reason->rule->event;
+                g_array_append_val(events, event);
+            }
+        }
+    }
+}
+
+/* The pods of one template. */
+typedef struct {
+    const char *component;
+    const char *name; /* "api-7d9f8c6b5" */
+    bool present[];   /* per epoch */
+} Revision;
+
+/* NULL unless the pod is a deployment's. A scheduled job's has a number in the hash's place. */
+static const char *revision_name(const char *pod) {
+    size_t workload = pod_workload_length(pod);
+    const char *last = strrchr(pod, '-');
+    if (!last || (size_t)(last - pod) <= workload ||
+        pod + workload + 1 + strspn(pod + workload + 1, "0123456789") == last) {
+        return NULL;
+    }
+    g_autofree char *name = g_strndup(pod, (size_t)(last - pod));
+    return name_intern(name);
+}
+
+static int revision_compare(const void *a, const void *b) {
+    const Revision *x = *(const Revision *const *)a;
+    const Revision *y = *(const Revision *const *)b;
+    int order = strcmp(x->component, y->component);
+    return order ? order : strcmp(x->name, y->name);
+}
+
+/* In order of component. */
+static GPtrArray *revisions_find(const Frame *frame, const GArray *sightings) {
+    size_t count = frame_epoch_count(frame);
+    GPtrArray *revisions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree float *values = g_new(float, count);
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        const char *name = sighting->in_pod ? revision_name(sighting->meaning.replica) : NULL;
+        if (!name) {
+            continue;
+        }
+        g_autofree char *key = g_strconcat(sighting->meaning.component, " ", name, NULL);
+        Revision *revision = g_hash_table_lookup(by_name, key);
+        if (!revision) {
+            revision = g_malloc0(sizeof *revision + count);
+            revision->component = sighting->meaning.component;
+            revision->name = name;
+            g_hash_table_insert(by_name, g_steal_pointer(&key), revision);
+            g_ptr_array_add(revisions, revision);
+        }
+        frame_read_series(frame, sighting->series, 0, count, values);
+        for (size_t epoch = 0; epoch < count; epoch++) {
+            revision->present[epoch] |= !isnan(values[epoch]);
+        }
+    }
+    g_ptr_array_sort(revisions, revision_compare);
+    return revisions;
+}
+
+static bool ran_just_before(const Frame *frame, const Revision *revision, size_t epoch) {
+    TimeMs since = frame_epoch_start(frame, epoch) - MAX(HANDOVER_MS, frame_step(frame));
+    size_t first = frame_epoch_from(frame, since);
+    return memchr(revision->present + first, true, epoch - first) != NULL;
+}
+
+static void rollouts_find(const Frame *frame, Revision *const *siblings, size_t count,
+                          GArray *events) {
+    for (size_t i = 0; i < count && count > 1; i++) {
+        const Revision *revision = siblings[i];
+        for (size_t epoch = 1; epoch < frame_epoch_count(frame); epoch++) {
+            bool begins = revision->present[epoch] && !revision->present[epoch - 1] &&
+                          !ran_just_before(frame, revision, epoch);
+            bool replaces = false;
+            for (size_t other = 0; begins && other < count; other++) {
+                replaces |= ran_just_before(frame, siblings[other], epoch);
+            }
+            if (replaces) {
+                Event event = {revision->component, revision->name, CHANGE_DEPLOY,
+                               frame_epoch_start(frame, epoch), 0};
+                g_array_append_val(events, event);
+            }
+        }
+    }
+}
+
+static int event_compare(const void *a, const void *b) {
+    const Event *x = a;
+    const Event *y = b;
+    int order = strcmp(x->component, y->component);
+    order = order ? order : strcmp(x->subject, y->subject);
+    order = order ? order : (int)x->kind - (int)y->kind;
+    return order ? order : (x->time > y->time) - (x->time < y->time);
+}
+
+void events_find(const Frame *frame, const GArray *sightings, const Targets *targets,
+                 GArray *changes) {
+    g_autoptr(GArray) events = g_array_new(false, false, sizeof(Event));
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting->rule && sighting->rule->trigger != TRIGGER_NEVER) {
+            triggers_find(frame, targets, sighting, events);
+        }
+    }
+    reasons_find(frame, sightings, events);
+    g_autoptr(GPtrArray) found = revisions_find(frame, sightings);
+    Revision *const *revisions = (Revision *const *)found->pdata;
+    for (size_t first = 0, end = 0; first < found->len; first = end) {
+        while (end < found->len && revisions[end]->component == revisions[first]->component) {
+            end++;
+        }
+        rollouts_find(frame, revisions + first, end - first, events);
+    }
+    g_array_sort(events, event_compare);
+    const Event *last = NULL;
+    for (guint i = 0; i < events->len; i++) {
+        const Event *event = &g_array_index(events, Event, i);
+        if (!last || last->component != event->component || last->subject != event->subject ||
+            last->kind != event->kind ||
+            event->time - last->time > MAX(SAME_EVENT_MS, frame_step(frame))) {
+            const char *text = event->subject == event->component ? "" : event->subject;
+            changes_add(
+                changes,
+                (Change){{event->time, event->time}, event->component, event->kind, (char *)text});
+            last = event;
+        }
+    }
+}

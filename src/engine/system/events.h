@@ -1,0 +1,8 @@
+/* engine/system/events.h: the rollouts, restarts and OOM kills that series show. */
+#pragma once
+
+#include "engine/system/targets.h"
+
+/* Adds them to `changes`. */
+void events_find(const Frame *frame, const GArray *sightings, const Targets *targets,
+                 GArray *changes);

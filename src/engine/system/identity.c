@@ -1,0 +1,180 @@
+/* The keys are those of Prometheus, Kubernetes and OpenTelemetry, the best of each kind first. */
+#include "engine/system/identity.h"
+
+#include "base/names.h"
+
+static const char *const service_keys[] = {
+    "component",
+    "service",
+    "service_name",
+    "service.name",
+    "app",
+    "application",
+    "app_kubernetes_io_name",
+    "workload",
+    "deployment",
+    "statefulset",
+    "daemonset",
+    "svc",
+    "tier",
+    "destination_workload",
+    NULL,
+};
+static const char *const container_keys[] = {"container", "container_name", NULL};
+static const char *const job_keys[] = {"job", NULL};
+static const char *const pod_keys[] = {
+    "pod", "pod_name", "k8s_pod_name", "k8s.pod.name", "kubernetes_pod_name", NULL};
+static const char *const replica_keys[] = {"replica", "service_instance_id", "service.instance.id",
+                                           NULL};
+static const char *const machine_keys[] = {"host",          "hostname",      "node",
+                                           "server",        "instance",      "kubernetes_node",
+                                           "k8s_node_name", "k8s.node.name", NULL};
+static const char *const namespace_keys[] = {"namespace", "kubernetes_namespace",
+                                             "k8s_namespace_name", "k8s.namespace.name", NULL};
+
+GPtrArray *naming_keys(void) {
+    const char *const *lists[] = {service_keys, container_keys, job_keys,      pod_keys,
+                                  replica_keys, machine_keys,   namespace_keys};
+    GPtrArray *keys = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        for (const char *const *key = lists[i]; *key; key++) {
+            g_ptr_array_add(keys, (char *)*key);
+        }
+    }
+    return keys;
+}
+
+bool name_is_exporter(const char *name) {
+    static const char *const exporters[] = {
+        "node", "kubelet", "kube-state-metrics", "telegraf", "pushgateway", "POD", NULL};
+    return g_strv_contains(exporters, name) || g_str_has_suffix(name, "exporter") ||
+           g_str_has_suffix(name, "cadvisor") || g_str_has_suffix(name, "-kubelet") ||
+           g_str_has_suffix(name, "-kube-state-metrics") || g_str_has_prefix(name, "kubernetes-");
+}
+
+static const Label *label_find(const SeriesInfo *info, const char *const *keys) {
+    for (; info->label_count > 0 && *keys; keys++) {
+        for (size_t i = 0; i < info->label_count; i++) {
+            const Label *label = &info->labels[i];
+            if (g_ascii_strcasecmp(label->key, *keys) == 0 && *label->value &&
+                !name_is_exporter(label->value)) {
+                return label;
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *label_among(const SeriesInfo *info, const char *const *keys) {
+    const Label *label = label_find(info, keys);
+    return label ? label->value : NULL;
+}
+
+const char *name_without_namespace(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return slash && slash[1] ? slash + 1 : name;
+}
+
+/* Kubernetes makes its random suffixes of digits and consonants, so that they spell no word. */
+static bool is_generated(const char *text, size_t length) {
+    return length >= 5 && length <= 10 && strspn(text, "0123456789bcdfghjklmnpqrstvwxz") >= length;
+}
+
+size_t pod_workload_length(const char *pod) {
+    size_t length = strlen(pod);
+    for (int round = 0; round < 2; round++) {
+        const char *dash = memrchr(pod, '-', length);
+        if (!dash || dash == pod) {
+            break;
+        }
+        size_t suffix = length - (size_t)(dash + 1 - pod);
+        if (!is_generated(dash + 1, suffix)) {
+            bool ordinal = round == 0 && strspn(dash + 1, "0123456789") == suffix;
+            return ordinal ? (size_t)(dash - pod) : length;
+        }
+        length = (size_t)(dash - pod);
+    }
+    return length;
+}
+
+size_t machine_name_length(const char *address) {
+    const char *colon = strrchr(address, ':');
+    bool port = colon && colon > address && strspn(colon + 1, "0123456789") == strlen(colon + 1);
+    return port ? (size_t)(colon - address) : strlen(address);
+}
+
+Identity series_identity(const SeriesInfo *info) {
+    static const char *const instance_keys[] = {"instance", NULL};
+    const char *const *replicas[] = {pod_keys, replica_keys, instance_keys, machine_keys};
+    Identity identity = {label_find(info, service_keys), label_find(info, job_keys), NULL,
+                         label_find(info, namespace_keys)};
+    for (size_t i = 0; i < G_N_ELEMENTS(replicas) && !identity.replica; i++) {
+        identity.replica = label_find(info, replicas[i]);
+    }
+    return identity;
+}
+
+const char *namespace_key(const char *key) {
+    g_autofree char *own = g_strconcat(key, "_namespace", NULL);
+    return name_intern(own);
+}
+
+const char *series_namespace(const SeriesInfo *info, const char *key) {
+    const char *own = key ? series_info_label(info, namespace_key(key)) : NULL;
+    return name_intern(own ? own : label_among(info, namespace_keys));
+}
+
+bool label_is_pod(const Label *label) {
+    return g_strv_contains(pod_keys, label->key);
+}
+
+const char *label_component(const Label *label) {
+    return name_intern_part(label->value, label_is_pod(label) ? pod_workload_length(label->value)
+                                                              : strlen(label->value));
+}
+
+const char *machine_name(const char *address) {
+    size_t length = machine_name_length(address);
+    bool bracketed = length > 2 && address[0] == '[' && address[length - 1] == ']';
+    return bracketed ? name_intern_part(address + 1, length - 2)
+                     : name_intern_part(address, length);
+}
+
+const Label *series_machine(const SeriesInfo *info, bool measures_machine) {
+    static const char *const node_keys[] = {"node", "kubernetes_node", "k8s_node_name",
+                                            "k8s.node.name", NULL};
+    static const char *const address_keys[] = {"hostname", "host", "instance", NULL};
+    const Label *machine = label_find(info, node_keys);
+    if (!machine && (measures_machine || !label_among(info, pod_keys))) {
+        machine = label_find(info, address_keys);
+    }
+    return machine;
+}
+
+char *series_family(const SeriesInfo *info, const char *component) {
+    static const char *const incarnation_keys[] = {
+        "id", "uid", "container_id", "image", "pod_ip", "pod_template_hash", NULL};
+    bool in_pod = label_among(info, pod_keys) != NULL;
+    g_autofree Label *kept = g_new(Label, info->label_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < info->label_count; i++) {
+        const char *key = info->labels[i].key;
+        bool varies =
+            g_strv_contains(pod_keys, key) || g_strv_contains(replica_keys, key) ||
+            g_strv_contains(machine_keys, key) ||
+            (in_pod && (g_strv_contains(incarnation_keys, key) || g_str_equal(key, "name")));
+        if (!varies && !g_str_equal(key, "component")) {
+            kept[count++] = info->labels[i];
+        }
+    }
+    kept[count++] = (Label){"component", component};
+    return series_name_format(info->metric, kept, count);
+}
+
+const char *series_owner(const SeriesInfo *info, Owner owner) {
+    static const char *const *const keys[] = {
+        [OWNER_SERVICE] = service_keys,     [OWNER_POD] = pod_keys,
+        [OWNER_CONTAINER] = container_keys, [OWNER_JOB] = job_keys,
+        [OWNER_REPLICA] = replica_keys,     [OWNER_MACHINE] = machine_keys};
+    return label_among(info, keys[owner]);
+}

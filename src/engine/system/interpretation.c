@@ -1,0 +1,38 @@
+#include "engine/system/interpretation.h"
+
+#include "engine/system/events.h"
+#include "engine/system/machines.h"
+#include "engine/system/shaping.h"
+
+/* Returns how many series have no sighting. */
+static size_t left_out_count(const Frame *frame, const GArray *sightings, bool *measured) {
+    const Sighting *all = (const void *)sightings->data;
+    size_t seen = 0;
+    for (guint i = 0; i < sightings->len; i++) {
+        seen += i == 0 || all[i].series != all[i - 1].series;
+        *measured |= !all[i].rule || all[i].rule->measures;
+    }
+    return frame_series_count(frame) - seen;
+}
+
+Observations *observations_interpret(Frame *frame, const Interpretation *how) {
+    g_autoptr(GArray) sightings = sightings_find(frame, how);
+    bool measured = false;
+    size_t left_out = left_out_count(frame, sightings, &measured);
+    if (!measured) { /* then the trouble is with the monitoring itself */
+        return observations_new(frame, how->rules, how->rule_count, how->topology);
+    }
+    Observations *observations = observations_new_empty();
+    observations->left_out = left_out;
+    machines_resolve(frame, sightings, how, observations);
+    g_autoptr(Targets) targets = targets_audit(frame, sightings, how, observations->blind_spots);
+    events_find(frame, sightings, targets, observations->changes);
+    GArray *meanings = g_array_new(false, false, sizeof(Meaning));
+    observations->frame = shape_frame(frame, sightings, how, meanings);
+    observations->meanings = (void *)g_array_free(meanings, false);
+    for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
+        meaning_override(frame_series(observations->frame, series), how->rules, how->rule_count,
+                         &observations->meanings[series]);
+    }
+    return observations;
+}

@@ -1,0 +1,9 @@
+/* engine/system/interpretation.h: from a frame as it was read to observations, by the profiles. */
+#pragma once
+
+#include "engine/system/observations.h"
+#include "engine/system/sightings.h"
+
+/* Takes `frame`. The observations' own frame has what the profiles make of its series, and they
+ * have the calls, placements, events and blind spots that those show. */
+Observations *observations_interpret(Frame *frame, const Interpretation *how);

@@ -1,0 +1,37 @@
+/* engine/system/sightings.h: whose each series of an input is, and where that runs, by each rule
+ * that reads it. The first step from a frame as it was read to observations. */
+#pragma once
+
+#include "engine/system/profile.h"
+
+/* All borrowed; all but `profiles` may be NULL. */
+typedef struct {
+    const Profiles *profiles;
+    const MeaningRule *rules; /* the user's, which have the last word */
+    size_t rule_count;
+    const Topology *topology;
+    const char *const *objectives; /* a metric that one of these names is kept as it is */
+} Interpretation;
+
+/* All its text is interned. */
+typedef struct {
+    size_t series;
+    const ProfileRule *rule; /* NULL for a series that is kept as it is */
+    Meaning meaning;
+    const char *host; /* the machine; or NULL */
+    bool in_pod;
+    bool anonymous; /* its component's name says only what kind of program it is */
+} Sighting;
+
+/* An array of Sighting, in order of series. A series that is left out has none. */
+GArray *sightings_find(const Frame *frame, const Interpretation *how);
+
+/* Whether an SLO names the series' metric, or the user gave it a role. */
+bool series_is_wanted(const SeriesInfo *info, const Interpretation *how);
+
+/* The target that the series was scraped from, as `job instance`, interned; NULL if none. */
+const char *series_target(const SeriesInfo *info);
+
+/* The labels that tell one series that `rule` makes from another. `labels` is an array of Label,
+ * which is emptied first. */
+void rule_labels(const ProfileRule *rule, const SeriesInfo *info, GArray *labels);

@@ -1,0 +1,192 @@
+/* A target is dead while a series says that it was not reached. Without one, its values are repeats
+ * while none of them moves, if two of these say that they should: a counter that usually runs, a
+ * gauge that usually varies, and their vanishing soon after. One alone may be an idle service, or a
+ * full disk. Linear in the values. */
+#include "engine/system/targets.h"
+
+#include <math.h>
+
+#include "engine/system/blind_spot.h"
+
+#define LOOKBACK_MS (5 * MINUTE_MS)
+enum { LEAST_REPEATS = 3, LEAST_WITNESSES = 2 };
+
+typedef struct {
+    const char *name;
+    GArray *series;        /* size_t: those that may be repeats */
+    GArray *reached;       /* size_t: those that say whether it was */
+    const char *component; /* of all that it measures, if that is one; else NULL */
+    bool measures;
+    bool in_pod;
+    bool *read; /* per epoch */
+} Target;
+
+struct Targets {
+    GHashTable *by_name;
+    GPtrArray *all;
+};
+
+static void target_free(void *data) {
+    Target *target = data;
+    g_array_unref(target->series);
+    g_array_unref(target->reached);
+    g_free(target->read);
+    g_free(target);
+}
+
+void targets_free(Targets *targets) {
+    g_hash_table_unref(targets->by_name);
+    g_ptr_array_unref(targets->all);
+    g_free(targets);
+}
+
+static void target_note(Targets *targets, const char *name, const Sighting *sighting) {
+    Target *target = g_hash_table_lookup(targets->by_name, name);
+    if (!target) {
+        target = g_new(Target, 1);
+        *target = (Target){.name = name,
+                           .series = g_array_new(false, false, sizeof(size_t)),
+                           .reached = g_array_new(false, false, sizeof(size_t)),
+                           .component = sighting->meaning.component,
+                           .in_pod = sighting->in_pod};
+        g_hash_table_insert(targets->by_name, (char *)name, target);
+        g_ptr_array_add(targets->all, target);
+    }
+    bool reached = sighting->rule && sighting->rule->fact == FACT_REACHED;
+    GArray *list = reached ? target->reached : target->series;
+    if (list->len == 0 || g_array_index(list, size_t, list->len - 1) != sighting->series) {
+        g_array_append_val(list, sighting->series);
+    }
+    if (!reached && (!sighting->rule || sighting->rule->measures)) {
+        bool agrees = !target->measures || target->component == sighting->meaning.component;
+        target->component = agrees ? sighting->meaning.component : NULL;
+        target->measures = true;
+    }
+}
+
+typedef struct {
+    Frame *frame;
+    const Interpretation *how;
+    GArray *blind_spots;
+    size_t count;  /* of epochs */
+    float *values; /* these are per epoch */
+    bool *moved;
+} Audit;
+
+static TimeRange epochs_range(const Frame *frame, size_t first, size_t end) {
+    return (TimeRange){frame_epoch_start(frame, first),
+                       frame_epoch_start(frame, end - 1) + frame_step(frame)};
+}
+
+/* What an SLO reads is left as it is: it may be about the outage itself. */
+static void values_forget(const Audit *audit, const Target *target, size_t first, size_t end) {
+    for (guint i = 0; i < target->series->len; i++) {
+        size_t series = g_array_index(target->series, size_t, i);
+        bool wanted = series_is_wanted(frame_series(audit->frame, series),
+                                       &(Interpretation){.objectives = audit->how->objectives});
+        for (size_t epoch = first; epoch < end && !wanted; epoch++) {
+            frame_set(audit->frame, series, epoch, NAN);
+        }
+    }
+}
+
+static void spot_add(const Audit *audit, const Target *target, BlindKind kind, TimeRange time) {
+    const char *name = target->name + (target->name[0] == ' ');
+    bool names_component = target->component && !strstr(name, target->component);
+    blind_spots_add(audit->blind_spots, kind, target->component, time, "the target %s%s%s %s", name,
+                    names_component ? " of " : "", names_component ? target->component : "",
+                    kind == BLIND_DEAD_TARGET ? "was down" : "only repeated its last values");
+}
+
+static void outages_find(const Audit *audit, const Target *target, size_t reached) {
+    for (size_t first = 0, end = 0; first < audit->count; first = ++end) {
+        while (end < audit->count && frame_get(audit->frame, reached, end) == 0 &&
+               (end == first || frame_epoch_follows(audit->frame, end))) {
+            end++;
+        }
+        if (end > first) {
+            values_forget(audit, target, first, end);
+            spot_add(audit, target, BLIND_DEAD_TARGET, epochs_range(audit->frame, first, end));
+            end--;
+        }
+    }
+}
+
+/* Marks the epochs in which the target was read, and moved. Returns how many kinds of series, of
+ * counters and gauges, move in most epochs. */
+static unsigned movement_trace(const Audit *audit, Target *target) {
+    bool lively[2] = {false};
+    memset(audit->moved, 0, audit->count);
+    for (guint i = 0; i < target->series->len; i++) {
+        size_t series = g_array_index(target->series, size_t, i);
+        bool rate = frame_series(audit->frame, series)->unit.per_second;
+        frame_read_series(audit->frame, series, 0, audit->count, audit->values);
+        size_t present = 0;
+        size_t moves = 0;
+        for (size_t epoch = 0; epoch < audit->count; epoch++) {
+            float value = audit->values[epoch];
+            bool moved =
+                !isnan(value) && value != (rate || epoch == 0 ? 0 : audit->values[epoch - 1]);
+            target->read[epoch] |= !isnan(value);
+            audit->moved[epoch] |= moved;
+            present += isnan(value) ? 0 : 1;
+            moves += moved;
+        }
+        lively[rate] |= 2 * moves > present;
+    }
+    return (unsigned)lively[0] + (unsigned)lively[1];
+}
+
+static void repeats_find(const Audit *audit, Target *target) {
+    unsigned lively = movement_trace(audit, target);
+    for (size_t first = 0, end = 0; first < audit->count; first = ++end) {
+        while (end < audit->count && target->read[end] && !audit->moved[end]) {
+            end++;
+        }
+        size_t resumed = end;
+        while (end > first && resumed < audit->count && !target->read[resumed]) {
+            resumed++;
+        }
+        bool vanished =
+            resumed > end && (TimeMs)(end - first - 1) * frame_step(audit->frame) <= LOOKBACK_MS;
+        if (end - first < LEAST_REPEATS || lively + vanished < LEAST_WITNESSES) {
+            continue;
+        }
+        values_forget(audit, target, first, end);
+        memset(target->read + first, 0, end - first);
+        if (!(vanished && target->in_pod)) { /* pods come and go */
+            spot_add(audit, target, BLIND_STALE, epochs_range(audit->frame, first, resumed));
+        }
+    }
+}
+
+Targets *targets_audit(Frame *frame, const GArray *sightings, const Interpretation *how,
+                       GArray *blind_spots) {
+    Targets *targets = g_new(Targets, 1);
+    *targets = (Targets){g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(target_free)};
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        const char *name = series_target(frame_series(frame, sighting->series));
+        if (name) {
+            target_note(targets, name, sighting);
+        }
+    }
+    size_t count = frame_epoch_count(frame);
+    g_autofree float *values = g_new(float, count);
+    g_autofree bool *moved = g_new(bool, count);
+    Audit audit = {frame, how, blind_spots, count, values, moved};
+    for (guint i = 0; i < targets->all->len; i++) {
+        Target *target = targets->all->pdata[i];
+        target->read = g_new0(bool, count);
+        if (target->reached->len > 0) {
+            outages_find(&audit, target, g_array_index(target->reached, size_t, 0));
+        }
+        repeats_find(&audit, target);
+    }
+    return targets;
+}
+
+bool targets_was_read(const Targets *targets, const SeriesInfo *info, size_t epoch) {
+    const Target *target = g_hash_table_lookup(targets->by_name, series_target(info));
+    return !target || target->read[epoch];
+}

@@ -1,0 +1,16 @@
+/* engine/system/targets.h: when each scraped target was really read. */
+#pragma once
+
+#include "engine/system/sightings.h"
+
+typedef struct Targets Targets;
+
+/* A query repeats a target's last sample for five minutes after it died, and a cache may do so for
+ * ever. Removes such values from `frame`, and says so in `blind_spots`. */
+Targets *targets_audit(Frame *frame, const GArray *sightings, const Interpretation *how,
+                       GArray *blind_spots);
+void targets_free(Targets *targets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Targets, targets_free)
+
+/* Whether the series' target gave any value in the epoch; true if it has no target. */
+bool targets_was_read(const Targets *targets, const SeriesInfo *info, size_t epoch);

@@ -1,0 +1,54 @@
+/* ingest/files/cell.h: a table's cell as a number, the way dashboards and spreadsheets write one.
+ */
+#pragma once
+
+#include "base/notices.h"
+#include "base/unit.h"
+#include "engine/series/read_options.h"
+
+/* Whether it is empty, or one of the many words for that: NaN, null, N/A, #DIV/0!, Inf. */
+bool cell_is_missing(const char *text, size_t length);
+
+/* Reads the number that `text` starts with, in groups of thousands or not, given a `mark` other
+ * than DECIMAL_AUTO. Returns what follows it, without spaces, or NULL if there is no number. */
+const char *cell_scan_number(const char *text, DecimalMark mark, double *value);
+
+typedef enum {
+    CELL_MISSING,
+    CELL_NUMBER,   /* or true or false */
+    CELL_QUANTITY, /* a number with a unit */
+    CELL_TEXT,
+} CellKind;
+
+static inline bool cell_kind_is_numeric(CellKind kind) {
+    return kind == CELL_NUMBER || kind == CELL_QUANTITY;
+}
+
+/* For a number, `proof` gets the only decimal mark with which the cell can be read, unless it has
+ * one already or is NULL. */
+CellKind cell_classify(const char *text, DecimalMark *proof);
+
+/* Sets an error that quotes `text`, followed by `complaint`. Always false. */
+bool cell_fail(const char *text, const char *complaint, GError **error);
+
+/* How one file writes numbers. The mark is set by the first cell that proves it. */
+typedef struct {
+    DecimalMark mark;
+    char separator; /* of the cells: it suggests a mark if no cell proves one */
+    const char *input;
+    Notices *notices;
+} NumberStyle;
+
+/* What the cells of one series have shown so far. Start with all but `unit` zero. */
+typedef struct {
+    Unit *unit;        /* its name's at first. Cells may change it, and values come in it */
+    bool has_suffixes; /* some had a unit */
+    bool has_bare;     /* some had none, and were not zero */
+    bool needs_suffix; /* only the cells say what the unit is */
+    char suffix[32];   /* the last one */
+    double factor;     /* from `suffix` to `unit` */
+} CellHistory;
+
+/* NaN for a missing value. An error does not say where the cell is. */
+bool cell_read(const char *text, NumberStyle *style, CellHistory *history, double *value,
+               GError **error);

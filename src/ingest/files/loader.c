@@ -1,0 +1,249 @@
+#include "ingest/files/loader.h"
+
+#include "base/error.h"
+#include "base/time_text.h"
+#include "engine/series/assembly.h"
+#include "engine/system/interpretation.h"
+#include "ingest/files/change_file.h"
+#include "ingest/files/log_file.h"
+#include "ingest/files/log_series.h"
+#include "ingest/files/openmetrics.h"
+#include "ingest/files/prometheus_json.h"
+#include "ingest/files/table.h"
+#include "ingest/files/time_mismatch.h"
+#include "ingest/files/timed_trace.h"
+
+enum { HEAD_BYTES = 64 * 1024 };
+
+Loader loader_make(const LoadOptions *options, Notices *notices) {
+    Collection *collection = collection_new();
+    collection_limit_memory(collection, options->read.memory_limit);
+    return (Loader){.options = options,
+                    .notices = notices,
+                    .collection = collection,
+                    .blind_spots = blind_spots_new(),
+                    .changes = changes_new(),
+                    .traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free),
+                    .logs = g_ptr_array_new_with_free_func((GDestroyNotify)input_stream_free)};
+}
+
+void loader_clear(Loader *loader) {
+    collection_free(loader->collection);
+    g_ptr_array_unref(loader->logs);
+    g_array_unref(loader->changes);
+    g_array_unref(loader->blind_spots);
+    g_ptr_array_unref(loader->traces);
+    log_digest_free(loader->digest);
+}
+
+static bool check_is_text(const char *input, InputBlock head, GError **error) {
+    size_t spaces = 0;
+    size_t zeros = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        spaces += g_ascii_isspace(head.text[i]);
+        zeros += head.text[i] == '\0';
+    }
+    if (spaces == head.size) {
+        return error_set(error, ERROR_INPUT, "%s is empty; export it again", input);
+    }
+    if (head.size > 4 && memcmp(head.text, "PK\3\4", 4) == 0) {
+        return error_set(error, ERROR_INPUT,
+                         "%s is a workbook or a zip archive; save it as CSV, or unpack it", input);
+    }
+    /* A log may have a few where a crash cut it. */
+    return 4 * zeros < head.size ||
+           error_set(error, ERROR_INPUT,
+                     "%s is not text, or is UTF-16 without a byte-order mark; save it as UTF-8",
+                     input);
+}
+
+/* JSON in which no member holds a message, a level or a request is more likely metrics. */
+static void warn_if_json_metrics(const char *input, InputBlock head, Notices *notices) {
+    static const char json[] = "^\\s*+\\[?\\s*+\\{\\s*+\"";
+    static const char logged[] =
+        "(msg|message|log|line|text|payload|body|event|level|severity|request|path|ur[il]|values|@"
+        "mt?)\"\\s*+:\\s*+(\"|\\{|\\[\\s*+\\[)";
+    g_autofree char *start = g_strndup(head.text, head.size);
+    if (g_regex_match_simple(json, start, G_REGEX_RAW, 0) &&
+        !g_regex_match_simple(logged, start, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+        notices_warn(notices,
+                     "%s is taken for a log, though it has no messages. Metrics in JSON are read "
+                     "only as Prometheus writes them: convert others to CSV",
+                     input);
+    }
+}
+
+/* Whatever a server warned of, its answer may lack. */
+static bool read_answer(Loader *loader, InputStream *stream, GError **error) {
+    g_autoptr(Notices) doubts = notices_new(NULL, NULL);
+    bool ok = prometheus_json_read(stream, loader->collection, doubts, error);
+    for (size_t i = 0; i < notices_warning_count(doubts); i++) {
+        const char *doubt = notices_warning(doubts, i);
+        notices_warn(loader->notices, "%s", doubt);
+        blind_spots_add(loader->blind_spots, BLIND_PARTIAL, NULL, (TimeRange){0}, "%s", doubt);
+    }
+    return ok;
+}
+
+bool loader_read(Loader *loader, const char *path, GError **error) {
+    InputStream *stream = input_stream_open(path, error);
+    return stream && loader_read_stream(loader, stream, error);
+}
+
+bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
+    g_autoptr(InputStream) stream = taken;
+    InputBlock head;
+    if (!input_stream_peek(stream, HEAD_BYTES, &head, error)) {
+        return false;
+    }
+    /* Rotation leaves an empty log beside the full ones. */
+    if (head.size == 0 && loader->has_several) {
+        notices_warn(loader->notices, "%s is empty, and is left out", input_stream_name(stream));
+        return true;
+    }
+    if (!check_is_text(input_stream_name(stream), head, error)) {
+        return false;
+    }
+    input_stream_report_to(stream, loader->notices);
+    if (prometheus_json_recognise(head)) {
+        return read_answer(loader, stream, error);
+    }
+    if (openmetrics_recognise(head)) {
+        return openmetrics_read(stream, loader->collection, error);
+    }
+    bool is_trace = false;
+    bool is_changes = false;
+    if (!timed_trace_recognise(stream, &is_trace, error) ||
+        !change_file_recognise(stream, &is_changes, error) ||
+        !input_stream_peek(stream, HEAD_BYTES, &head, error)) {
+        return false;
+    }
+    const ReadOptions *options = &loader->options->read;
+    if (is_trace) {
+        return timed_trace_read(stream, options, loader->traces, loader->notices, error);
+    }
+    if (is_changes) {
+        return change_file_read(stream, options, 0, loader->changes, loader->notices, error);
+    }
+    warn_if_json_metrics(input_stream_name(stream), head, loader->notices);
+    g_autoptr(TableLayout) layout = NULL;
+    if (!table_layout_detect(stream, &layout, error)) {
+        return false;
+    }
+    if (layout) {
+        return table_read(stream, layout, options, loader->collection, loader->notices, error);
+    }
+    g_ptr_array_add(loader->logs, g_steal_pointer(&stream));
+    return true;
+}
+
+static LogDigest *read_logs(const Loader *loader, GError **error) {
+    TimeRange metrics = collection_span(loader->collection);
+    LogFileOptions options = {.digest = {&loader->options->logs, LOG_CELLS},
+                              .read = &loader->options->read,
+                              .reference = metrics.end,
+                              .needs_times = true};
+    LogDigest *digest = log_files_read(loader->logs, &options, loader->notices, error);
+    if (digest) {
+        TimeRange keep = options.read->keep;
+        metrics = time_range_is_empty(keep) ? metrics : time_range_intersection(metrics, keep);
+        time_mismatch_warn(digest, metrics, options.read->zone != NULL, loader->notices);
+    }
+    return digest;
+}
+
+/* `digest` may be NULL. */
+static Frame *assemble(const Loader *loader, LogDigest *digest, GError **error) {
+    const ReadOptions *options = &loader->options->read;
+    g_autoptr(GArray) ranges =
+        digest ? log_digest_coverage(digest) : g_array_new(false, false, sizeof(TimeRange));
+    timed_traces_cover(loader->traces, ranges);
+    ExtraTimes times = {(TimeRange *)ranges->data, ranges->len,
+                        digest ? log_series_step(digest) : 0,
+                        digest ? digest->occurrences->len : 0};
+    g_autoptr(Frame) frame =
+        assemble_frame(loader->collection, times, options, loader->notices, error);
+    if (!frame) {
+        return NULL;
+    }
+    timed_traces_add_series(loader->traces, frame);
+    if (digest) {
+        log_series_add(frame, digest, options->ignore);
+    }
+    return g_steal_pointer(&frame);
+}
+
+/* `metrics` is their span before any was left out. */
+static bool check_has_data(const Frame *frame, TimeRange metrics, const char *inputs,
+                           const ReadOptions *options, GError **error) {
+    if (frame_epoch_count(frame) > 0 && frame_series_count(frame) > 0) {
+        return true;
+    }
+    if (!time_range_is_empty(metrics) && metrics.end <= options->keep.start) {
+        g_autofree char *start = instant_format(options->keep.start);
+        g_autofree char *end = instant_format(metrics.end - 1);
+        return error_set(error, ERROR_INPUT,
+                         "--since leaves out all before %s, but the last sample in %s is at %s",
+                         start, inputs, end);
+    }
+    bool filtered = !time_range_is_empty(options->keep) || (options->ignore && *options->ignore);
+    return error_set(error, ERROR_INPUT, "there are no samples in %s; %s", inputs,
+                     filtered ? "check --since, and the series that are ignored"
+                              : "export a time range that has data");
+}
+
+/* A profile's counter may still be a dashboard's rate under the same name, so its values decide. */
+static void tracks_type(const GPtrArray *tracks, const Profiles *profiles) {
+    for (guint i = 0; profiles && i < tracks->len; i++) {
+        Track *track = tracks->pdata[i];
+        const char *metric = track->info->metric;
+        Tally tally = profiles_rules(profiles, metric) ? profiles_plan(profiles, metric).tally
+                                                       : TALLY_UNKNOWN;
+        if (tally == TALLY_GAUGE) {
+            track->tally = TALLY_GAUGE;
+        } else if (tally == TALLY_COUNTER && track->tally == TALLY_UNKNOWN) {
+            track->tally = TALLY_EXPECTED;
+        }
+    }
+}
+
+Observations *observations_of_frame(Frame *frame, const LoadOptions *options) {
+    Interpretation how = {options->profiles, options->rules, options->rule_count, options->topology,
+                          options->objectives};
+    return how.profiles ? observations_interpret(frame, &how)
+                        : observations_new(frame, how.rules, how.rule_count, how.topology);
+}
+
+Observations *loader_finish(Loader *loader, const char *name, GError **error) {
+    const LoadOptions *options = loader->options;
+    if (loader->logs->len > 0 && !(loader->digest = read_logs(loader, error))) {
+        return NULL;
+    }
+    TimeRange metrics = collection_span(loader->collection);
+    tracks_type(collection_tracks(loader->collection), options->profiles);
+    g_autoptr(Frame) frame = assemble(loader, loader->digest, error);
+    if (!frame || !check_has_data(frame, metrics, name, &options->read, error)) {
+        return NULL;
+    }
+    Observations *observations = observations_of_frame(g_steal_pointer(&frame), options);
+    observations->logs = g_steal_pointer(&loader->digest);
+    changes_add_all(observations->changes, loader->changes);
+    gsize count = 0;
+    g_autofree BlindSpot *spots = g_array_steal(loader->blind_spots, &count);
+    g_array_append_vals(observations->blind_spots, spots, (guint)count);
+    g_ptr_array_unref(observations->traces);
+    observations->traces = g_ptr_array_ref(loader->traces);
+    return observations;
+}
+
+Observations *observations_load(const char *const *paths, const LoadOptions *options,
+                                Notices *notices, GError **error) {
+    g_auto(Loader) loader = loader_make(options, notices);
+    loader.has_several = paths[0] && paths[1];
+    for (const char *const *path = paths; *path; path++) {
+        if (!loader_read(&loader, *path, error)) {
+            return NULL;
+        }
+    }
+    return loader_finish(&loader, paths[0] && !paths[1] ? paths[0] : "the inputs", error);
+}

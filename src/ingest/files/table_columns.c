@@ -1,0 +1,212 @@
+/* A column of numbers holds values, and a column of text tells series apart. The exceptions are
+ * text that only comments on a row, and numbers that are names, such as a status code. Both are
+ * settled by whether times recur: if each row has its own time, there is nothing to tell apart. */
+#include "ingest/files/table_columns.h"
+
+#include "base/unit.h"
+#include "ingest/files/cell.h"
+#include "ingest/files/time_column.h"
+
+/* Best first: beside "metric", a "name" is a host's. */
+static const char *const METRIC_NAMES[] = {
+    "metric metricname field kpi kpiname series seriesname variable",
+    "name key item target counter measure measurement parameter sensor",
+};
+static const char LABEL_NAMES[] =
+    "service servicename component app application job host hostname server node instance pod "
+    "podname container containername namespace cluster region zone device endpoint path route "
+    "database db queue topic machine entity source tier";
+static const char NUMBERED_NAMES[] =
+    "le quantile percentile code status statuscode httpstatus id shard partition port pid table "
+    "node host instance replica hostid nodeid serverid machineid instanceid serviceid itemid";
+
+typedef struct {
+    size_t numbers;
+    size_t texts;
+    bool is_constant;
+} Contents;
+
+bool column_name_is_value(const char *name) {
+    return column_name_is(name, "value values val metricvalue wert");
+}
+
+/* A few words among numbers are mistakes, for the reader to point at. */
+static bool is_numeric(Contents contents) {
+    return contents.texts <= MIN(contents.numbers, MAX(contents.numbers / 4, 1));
+}
+
+static Contents survey_column(const TableHeader *header, size_t column, TableColumns *columns) {
+    Contents contents = {.is_constant = true};
+    DecimalMark mark = DECIMAL_AUTO;
+    bool has_units = false;
+    for (size_t i = 0; i < header->row_count; i++) {
+        const char *cell = csv_row_cell(header->rows[i], column);
+        CellKind kind = cell_classify(cell, &mark);
+        contents.numbers += cell_kind_is_numeric(kind);
+        contents.texts += kind == CELL_TEXT;
+        contents.is_constant &= g_str_equal(cell, csv_row_cell(header->rows[0], column));
+        has_units |= kind == CELL_QUANTITY;
+    }
+    if (is_numeric(contents)) {
+        columns->has_units |= has_units;
+        columns->mark = columns->mark ? columns->mark : mark;
+    }
+    return contents;
+}
+
+/* Whether the times repeat or turn back, apart from rows that are mere copies, as overlapping
+ * exports leave them. The order of day and month does not matter here. */
+static bool times_recur(const TableHeader *header) {
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(csv_row_hash, csv_row_equal);
+    TimeMs previous = INT64_MIN;
+    bool rises = false;
+    bool falls = false;
+    for (size_t i = 0; i < header->row_count; i++) {
+        const char *cell =
+            table_time_cell(header->rows[i], header->time_column, header->clock_column, buffer);
+        TimestampFields fields;
+        TimeMs time;
+        if (g_hash_table_add(seen, (CsvRow *)header->rows[i]) &&
+            time_cell_classify(cell, &fields) &&
+            timestamp_resolve(&fields, fields.order ? fields.order : DATE_ORDER_DAY_FIRST, NULL,
+                              &time, NULL) == TIMESTAMP_OK) {
+            rises |= previous != INT64_MIN && time >= previous;
+            falls |= time <= previous;
+            previous = time;
+        }
+    }
+    return rises && falls;
+}
+
+typedef bool CellTest(const char *cell);
+
+/* Of the cells that are not missing, apart from a repeated header. */
+static bool all_cells(const TableHeader *header, size_t column, CellTest *test) {
+    for (size_t i = 0; i < header->row_count; i++) {
+        const char *cell = csv_row_cell(header->rows[i], column);
+        if (!cell_is_missing(cell, strlen(cell)) && !test(cell) &&
+            !g_str_equal(cell, header->names->cells[column])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_unit(const char *cell) {
+    Unit unit;
+    return unit_parse(cell, strlen(cell), &unit);
+}
+
+static bool is_date(const char *cell) {
+    TimestampFields fields;
+    return time_cell_classify(cell, &fields) == TIME_CELL_DATE;
+}
+
+static bool is_integer(const char *cell) {
+    return cell[strspn(cell, "0123456789")] == '\0';
+}
+
+/* A star stands for a series that is not grouped. */
+static bool is_label_set(const char *cell) {
+    return strpbrk(cell, "=:{") != NULL || g_str_equal(cell, "*");
+}
+
+static ColumnUse judge_numbers(const TableHeader *header, size_t column, Contents contents,
+                               bool recurs, bool has_value_column) {
+    const char *name = header->names->cells[column];
+    bool is_row_number =
+        column < header->time_column &&
+        (!*name || g_str_equal(name, "#") || column_name_is(name, "index row no nr unnamed0") ||
+         (column_name_is(name, "id") && !recurs));
+    if (is_row_number || (!*name && contents.numbers == 0)) {
+        return COLUMN_UNUSED;
+    }
+    if (column_name_is(name, "time timestamp")) {
+        return COLUMN_SKIPPED;
+    }
+    bool is_numbered = column_name_is(name, NUMBERED_NAMES) ||
+                       (has_value_column && column_name_is(name, "cpu gpu core disk result"));
+    if (recurs && is_numbered &&
+        (column_name_is(name, "le quantile percentile") || all_cells(header, column, is_integer))) {
+        return COLUMN_LABEL;
+    }
+    return COLUMN_VALUE;
+}
+
+static ColumnUse judge_text(const TableHeader *header, size_t column, bool may_tell_apart) {
+    const char *name = header->names->cells[column];
+    if (column_name_is(name, "note notes comment comments remark remarks description annotation") ||
+        all_cells(header, column, is_date)) {
+        return COLUMN_SKIPPED;
+    }
+    if (column_name_is(name, "unit units") && all_cells(header, column, is_unit)) {
+        return COLUMN_UNIT;
+    }
+    if (column_name_is(name, "labels tags dimensions group scope") &&
+        all_cells(header, column, is_label_set)) {
+        return COLUMN_LABEL_SET;
+    }
+    bool is_known = column_name_is(name, LABEL_NAMES) || column_name_is(name, METRIC_NAMES[0]) ||
+                    column_name_is(name, METRIC_NAMES[1]);
+    return is_known || may_tell_apart ? COLUMN_LABEL : COLUMN_SKIPPED;
+}
+
+static size_t find_label(const TableHeader *header, const ColumnUse *uses, const char *words) {
+    for (size_t i = 0; i < header->names->count; i++) {
+        if (uses[i] == COLUMN_LABEL && (!words || column_name_is(header->names->cells[i], words))) {
+            return i;
+        }
+    }
+    return NO_COLUMN;
+}
+
+/* Beside a column called "value", some column must name the metric. */
+static void choose_metric_column(const TableHeader *header, bool has_value_column,
+                                 ColumnUse *uses) {
+    size_t metric = find_label(header, uses, METRIC_NAMES[0]);
+    metric = metric == NO_COLUMN ? find_label(header, uses, METRIC_NAMES[1]) : metric;
+    if (metric == NO_COLUMN && has_value_column) {
+        size_t first = find_label(header, uses, NULL);
+        if (first != NO_COLUMN && !column_name_is(header->names->cells[first], LABEL_NAMES) &&
+            !cell_kind_is_numeric(cell_classify(csv_row_cell(header->rows[0], first), NULL))) {
+            metric = first;
+        }
+    }
+    if (metric != NO_COLUMN) {
+        uses[metric] = COLUMN_METRIC;
+        size_t measurement = find_label(header, uses, "measurement");
+        if (measurement != NO_COLUMN) {
+            uses[measurement] = COLUMN_MEASUREMENT;
+        }
+    }
+}
+
+TableColumns table_columns_judge(const TableHeader *header, bool is_whole) {
+    const CsvRow *names = header->names;
+    TableColumns columns = {.uses = g_new0(ColumnUse, names->count)};
+    bool recurs = times_recur(header);
+    bool has_value_column = false;
+    for (size_t i = 0; i < names->count; i++) {
+        has_value_column |= column_name_is_value(names->cells[i]);
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        if (i == header->time_column || i == header->clock_column) {
+            continue;
+        }
+        Contents contents = survey_column(header, i, &columns);
+        if (is_numeric(contents) || column_name_is_value(names->cells[i])) {
+            columns.uses[i] = judge_numbers(header, i, contents, recurs, has_value_column);
+        } else {
+            columns.uses[i] = judge_text(
+                header, i, recurs || has_value_column || (contents.is_constant && !is_whole));
+            columns.has_messages |=
+                2 * contents.texts > header->row_count &&
+                column_name_is(names->cells[i], "message msg content log line body raw text");
+        }
+        columns.value_count += columns.uses[i] == COLUMN_VALUE;
+        columns.is_long |= columns.uses[i] > COLUMN_VALUE;
+    }
+    choose_metric_column(header, has_value_column, columns.uses);
+    return columns;
+}

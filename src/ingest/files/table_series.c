@@ -1,0 +1,280 @@
+/* A wide table has one series per value column, in a sheet. A long one has that many for each
+ * combination of its naming cells, which is looked up once per row. */
+#include "ingest/files/table_series.h"
+
+#include "base/text.h"
+#include "engine/series/footprint.h"
+
+typedef struct {
+    Track *track;
+    CellHistory history;
+} Target;
+
+struct TableSeries {
+    const TableLayout *layout;
+    NumberStyle *style;
+    Collection *collection;
+    size_t *value_columns;
+    size_t unit_column;
+    GString *buffer;
+
+    Sheet *sheet;    /* wide */
+    Target *targets; /* one per value column */
+    bool has_repeated_name;
+    bool has_units;
+    size_t rows_by_cell; /* as opposed to those appended to the sheet directly */
+
+    GHashTable *groups; /* long: the naming cells -> one Target per value column */
+    size_t sample_count;
+
+    size_t charged; /* bytes, to the collection */
+};
+
+static const char *column_name(const TableSeries *series, size_t column) {
+    return series->layout->header.names->cells[column];
+}
+
+static bool target_init(TableSeries *series, Target *target, const char *name, size_t column,
+                        size_t line, GError **error) {
+    target->track = collection_add_track(series->collection, name, series->style->input, error);
+    if (!target->track) {
+        g_prefix_error(error, "%s:%zu: ", series->style->input, line);
+        return false;
+    }
+    target->history.unit = &target->track->info->unit;
+    const CsvRow *units = series->layout->header.units;
+    const char *unit = units ? csv_row_cell(units, column) : "";
+    unit += *unit == '(' || *unit == '[';
+    unit_parse(unit, strcspn(unit, ")]"), target->history.unit);
+    return true;
+}
+
+/* A column without a name, or with another's, is told apart by its position. */
+static char *distinct_name(TableSeries *series, size_t column, GHashTable *taken) {
+    const char *name = column_name(series, column);
+    if (!*name) {
+        return g_strdup_printf("column %zu", column + 1);
+    }
+    if (g_hash_table_add(taken, (char *)name)) {
+        return g_strdup(name);
+    }
+    if (!series->has_repeated_name) {
+        g_autofree char *excerpt = text_excerpt(name, -1);
+        notices_warn(
+            series->style->notices,
+            "%s: several columns are named \"%s\"; a name that repeats gets a label \"column\"",
+            series->style->input, excerpt);
+    }
+    series->has_repeated_name = true;
+    g_autoptr(SeriesInfo) info = series_info_new(name);
+    g_autofree char *position = g_strdup_printf("%zu", column + 1);
+    return series_name_with_label(info, (Label){"column", position});
+}
+
+static bool start_wide(TableSeries *series, GError **error) {
+    size_t count = series->layout->columns.value_count;
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    series->targets = g_new0(Target, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t column = series->value_columns[i];
+        g_autofree char *name = distinct_name(series, column, taken);
+        if (!target_init(series, &series->targets[i], name, column,
+                         series->layout->header.names->line, error)) {
+            return false;
+        }
+    }
+    series->sheet = collection_add_sheet(series->collection, count);
+    for (size_t i = 0; i < count; i++) {
+        series->targets[i].track->sheet = series->sheet;
+        series->targets[i].track->column = i;
+    }
+    return true;
+}
+
+TableSeries *table_series_new(const TableLayout *layout, NumberStyle *style, Collection *collection,
+                              GError **error) {
+    g_autoptr(TableSeries) series = g_new(TableSeries, 1);
+    *series =
+        (TableSeries){layout,
+                      style,
+                      collection,
+                      .value_columns = g_new0(size_t, layout->columns.value_count),
+                      .unit_column = NO_COLUMN,
+                      .buffer = g_string_new(NULL),
+                      .has_units = layout->columns.has_units,
+                      .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    for (size_t column = 0, count = 0; column < layout->header.names->count; column++) {
+        if (layout->columns.uses[column] == COLUMN_VALUE) {
+            series->value_columns[count++] = column;
+        } else if (layout->columns.uses[column] == COLUMN_UNIT) {
+            series->unit_column = column;
+        }
+    }
+    return layout->columns.is_long || start_wide(series, error) ? g_steal_pointer(&series) : NULL;
+}
+
+void table_series_free(TableSeries *series) {
+    if (series) {
+        g_free(series->value_columns);
+        g_string_free(series->buffer, true);
+        g_free(series->targets);
+        g_hash_table_unref(series->groups);
+        g_free(series);
+    }
+}
+
+/* Cells and headers may bring labels of their own: `parts` keeps those alive. */
+typedef struct {
+    GString *metric;
+    GArray *labels;
+    GPtrArray *parts;
+} Naming;
+
+static const char *take_labels(Naming *naming, const char *name) {
+    SeriesInfo *part = series_info_new(name);
+    g_ptr_array_add(naming->parts, part);
+    g_array_append_vals(naming->labels, part->labels, (guint)part->label_count);
+    return part->metric;
+}
+
+static void add_word(Naming *naming, const char *name, bool in_front) {
+    const char *word = take_labels(naming, name);
+    if (*word && naming->metric->len > 0) {
+        g_string_insert_c(naming->metric, in_front ? 0 : -1, '_');
+    }
+    g_string_insert(naming->metric, in_front ? 0 : -1, word);
+}
+
+static char *long_name(const TableSeries *series, const CsvRow *row, size_t value_column) {
+    g_autoptr(GString) metric = g_string_new(NULL);
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)series_info_free);
+    Naming naming = {metric, labels, parts};
+    for (size_t column = 0; column < series->layout->header.names->count; column++) {
+        ColumnUse use = series->layout->columns.uses[column];
+        const char *cell = csv_row_cell(row, column);
+        Label label = {column_name(series, column), cell};
+        if (use == COLUMN_METRIC || use == COLUMN_MEASUREMENT) {
+            add_word(&naming, cell, use == COLUMN_MEASUREMENT);
+        } else if (use == COLUMN_LABEL_SET) {
+            g_autofree char *braced = g_strconcat("{", cell, "}", NULL);
+            if (*take_labels(&naming, *cell == '{' ? cell : braced)) {
+                g_array_append_val(labels, label);
+            }
+        } else if (use == COLUMN_LABEL && *cell) {
+            label.key = *label.key ? label.key : "label";
+            g_array_append_val(labels, label);
+        }
+    }
+    if (metric->len == 0 || !column_name_is_value(column_name(series, value_column))) {
+        add_word(&naming, column_name(series, value_column), false);
+    }
+    return series_name_format(metric->str, (Label *)labels->data, labels->len);
+}
+
+static Target *long_targets(TableSeries *series, const CsvRow *row) {
+    GString *key = g_string_truncate(series->buffer, 0);
+    for (size_t column = 0; column < series->layout->header.names->count; column++) {
+        if (series->layout->columns.uses[column] > COLUMN_VALUE && column != series->unit_column) {
+            g_string_append_c(g_string_append(key, csv_row_cell(row, column)), '\x1f');
+        }
+    }
+    Target *targets = g_hash_table_lookup(series->groups, key->str);
+    if (!targets) {
+        targets = g_new0(Target, series->layout->columns.value_count);
+        g_hash_table_insert(series->groups, g_strdup(key->str), targets);
+    }
+    return targets;
+}
+
+static bool read_value(TableSeries *series, const CsvRow *row, size_t column, Target *target,
+                       double *value, GError **error) {
+    const char *cell = csv_row_cell(row, column);
+    const char *unit = csv_row_cell(row, series->unit_column);
+    if (!cell_is_missing(unit, strlen(unit)) && !cell_is_missing(cell, strlen(cell))) {
+        g_string_append_c(g_string_assign(series->buffer, cell), ' ');
+        cell = g_string_append(series->buffer, unit)->str;
+    }
+    if (!cell_read(cell, series->style, &target->history, value, error)) {
+        g_autofree char *name = text_excerpt(column_name(series, column), -1);
+        g_prefix_error(error, "%s:%zu: in column \"%s\", ", series->style->input, row->line, name);
+        return false;
+    }
+    series->has_units |= *target->history.suffix != '\0';
+    return true;
+}
+
+/* A series begins with its first value, since many columns apply to only some of the rows. */
+static bool add_long_row(TableSeries *series, TimeMs time, const CsvRow *row, GError **error) {
+    Target *targets = long_targets(series, row);
+    for (size_t i = 0; i < series->layout->columns.value_count; i++) {
+        size_t column = series->value_columns[i];
+        if (cell_is_missing(csv_row_cell(row, column), strlen(csv_row_cell(row, column)))) {
+            continue;
+        }
+        g_autofree char *name = targets[i].track ? NULL : long_name(series, row, column);
+        double value;
+        if ((name && !target_init(series, &targets[i], name, column, row->line, error)) ||
+            !read_value(series, row, column, &targets[i], &value, error)) {
+            return false;
+        }
+        track_add(targets[i].track, time, value);
+        series->sample_count++;
+    }
+    return true;
+}
+
+static bool add_wide_row(TableSeries *series, TimeMs time, const CsvRow *row, GError **error) {
+    double *values = sheet_draft(series->sheet, 0);
+    bool had_plain_rows = sheet_row_count(series->sheet) > series->rows_by_cell;
+    for (size_t i = 0; i < series->layout->columns.value_count; i++) {
+        Target *target = &series->targets[i];
+        target->history.has_bare |= had_plain_rows;
+        if (!read_value(series, row, series->value_columns[i], target, &values[i], error)) {
+            return false;
+        }
+    }
+    sheet_append(series->sheet, time, values);
+    series->rows_by_cell++;
+    return true;
+}
+
+bool table_series_add_row(TableSeries *series, TimeMs time, const CsvRow *row, GError **error) {
+    return series->sheet ? add_wide_row(series, time, row, error)
+                         : add_long_row(series, time, row, error);
+}
+
+bool table_series_charge(TableSeries *series, size_t line, GError **error) {
+    size_t before = series->charged;
+    series->charged =
+        series->sheet ? sheet_bytes(series->sheet) : series->sample_count * FOOTPRINT_OF_SAMPLE;
+    if (!collection_charge(series->collection, series->charged - before, error)) {
+        g_prefix_error(error, "%s:%zu: ", series->style->input, line);
+        return false;
+    }
+    return true;
+}
+
+Sheet *table_series_plain_sheet(TableSeries *series) {
+    return series->has_units ? NULL : series->sheet;
+}
+
+void table_series_finish(TableSeries *series, const TimeColumn *times) {
+    if (series->sheet) {
+        time_column_resolve(times, sheet_times(series->sheet), sheet_row_count(series->sheet),
+                            sizeof(TimeMs));
+        sheet_finish(series->sheet);
+    }
+    GHashTableIter groups;
+    g_hash_table_iter_init(&groups, series->groups);
+    for (void *group; g_hash_table_iter_next(&groups, NULL, &group);) {
+        for (size_t i = 0; i < series->layout->columns.value_count; i++) {
+            const Track *track = ((Target *)group)[i].track;
+            GArray *samples = track ? track->samples : NULL;
+            if (samples) {
+                time_column_resolve(times, &g_array_index(samples, Sample, 0).time, samples->len,
+                                    sizeof(Sample));
+            }
+        }
+    }
+}

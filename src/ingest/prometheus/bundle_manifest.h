@@ -1,0 +1,13 @@
+/* ingest/prometheus/bundle_manifest.h: a bundle's settings and gaps, as JSON. */
+#pragma once
+
+#include "base/json_node.h"
+#include "base/json_writer.h"
+#include "ingest/prometheus/harvest.h"
+
+/* The year 10000: no time in a bundle is later. */
+#define LATEST_SAVED_MS INT64_C(253402300800000)
+
+/* Members of an object. Reads the config's file again, for the sections that only it can say. */
+bool manifest_write_settings(JsonWriter *writer, const Config *config, GError **error);
+bool manifest_read_settings(const JsonNode *manifest, Config *config, GError **error);

@@ -1,0 +1,30 @@
+/* ingest/prometheus/census.h: which metrics a server has, how many series of each, and how often
+ * they are scraped; all without reading their history. */
+#pragma once
+
+#include "config/config.h"
+#include "ingest/prometheus/api.h"
+
+typedef struct {
+    char *name;
+    char *type;          /* as the server's metadata has it; empty if it does not tell */
+    const char *native;  /* the native histogram that it stands for a part of, interned; or NULL */
+    size_t series_count; /* 0 if it could not be counted */
+    TimeMs scrape_ms;    /* of the slowest job that has it */
+} Metric;
+
+typedef struct {
+    GArray *metrics;  /* Metric, by name; without those that the profiles or the user leave out */
+    TimeMs scrape_ms; /* of most series */
+    GHashTable *keys; /* the set of all its labels' keys; NULL if it does not tell */
+} Census;
+
+/* A native histogram is listed as the _bucket, _count and _sum that a classic one would have.
+ * Of the series that satisfy `matchers`, which may be NULL. Counts them at both ends of `range`. */
+Census *census_take(Api *api, const Config *config, const char *matchers, TimeRange range,
+                    Notices *gaps, GError **error);
+void census_free(Census *census);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
+
+/* NULL if there is none whose name is `stem` and then `suffix`. */
+const Metric *census_find(const Census *census, const char *stem, const char *suffix);

@@ -1,0 +1,294 @@
+#include "ingest/prometheus/plan.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ingest/prometheus/fetch.h"
+
+enum {
+    FEW_SERIES = 200,       /* of a metric: up to here, all its labels are kept */
+    FEWEST_MERGED = 20,     /* and up to here, even when there are too many in all */
+    UNCOUNTED_SERIES = 500, /* assumed where counting failed; enough for a query of its own */
+    READ_PER_RETURNED = 10, /* a metric may read this many times the series that all may return */
+    PROFILED_WORTH = 4,     /* times as many series, before a profiled metric is the one to go */
+    PROFILED_PERCENT = 75,  /* of all series: so many are kept for profiled metrics, if they need */
+    PROBE_STEPS = 120,
+    MOST_PROBED_SERIES = 100000,
+    NAMES_SHOWN = 4,
+};
+
+/* What tells components and outcomes apart; then what tells replicas apart, too. */
+#define COMPONENT_LABELS                                                                           \
+    "app", "app_kubernetes_io_name", "application", "code", "component", "container", "daemonset", \
+        "deployment", "direction", "grpc_code", "http_response_status_code", "job", "mode",        \
+        "namespace", "outcome", "quantile", "response_code", "result", "service", "service_name",  \
+        "span_kind", "state", "service.name", "http.response.status_code", "span.kind",            \
+        "status.code", "statefulset", "status", "status_code", "svc", "tier", "workload"
+static const char *const BY_COMPONENT[] = {COMPONENT_LABELS, NULL};
+static const char *const BY_REPLICA[] = {COMPONENT_LABELS,
+                                         "host",
+                                         "hostname",
+                                         "instance",
+                                         "k8s_pod_name",
+                                         "node",
+                                         "pod",
+                                         "pod_name",
+                                         "replica",
+                                         "k8s.pod.name",
+                                         "k8s.node.name",
+                                         "k8s_node_name",
+                                         "kubernetes_pod_name",
+                                         NULL};
+static const char *const BY_NOTHING[] = {NULL};
+
+void gaps_add(Notices *gaps, const GPtrArray *names, const char *why) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, NAMES_SHOWN); i++) {
+        g_autofree char *name = text_excerpt(names->pdata[i], -1);
+        g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", name);
+    }
+    if (names->len == 1) {
+        notices_warn(gaps, "%s was left out: %s", list->str, why);
+    } else if (names->len > 1) {
+        notices_warn(gaps, "%u metrics were left out (%s%s): %s", names->len, list->str,
+                     names->len > NAMES_SHOWN ? ", ..." : "", why);
+    }
+}
+
+/* The name of the histogram or summary that it is a part of, or NULL. */
+static char *family_of(const Census *census, const char *name) {
+    const char *suffix = strrchr(name, '_');
+    if (!suffix || !g_strv_contains((const char *[]){"_bucket", "_sum", "_count", NULL}, suffix)) {
+        return NULL;
+    }
+    g_autofree char *stem = g_strndup(name, (size_t)(suffix - name));
+    bool is_whole = g_str_equal(suffix, "_bucket") || census_find(census, stem, "_bucket") ||
+                    (census_find(census, stem, "_sum") && census_find(census, stem, "_count"));
+    return is_whole ? g_steal_pointer(&stem) : NULL;
+}
+
+static Tally tally_of(const Config *config, const Metric *metric, Tally profiled, bool has_family) {
+    if (text_matches_any(config->gauges, metric->name)) {
+        return TALLY_GAUGE;
+    }
+    if (text_matches_any(config->counters, metric->name)) {
+        return TALLY_COUNTER;
+    }
+    if (profiled != TALLY_UNKNOWN) {
+        return profiled;
+    }
+    if (g_str_equal(metric->type, "gauge") || g_str_equal(metric->type, "summary")) {
+        return TALLY_GAUGE;
+    }
+    bool counts = has_family || g_str_equal(metric->type, "counter") ||
+                  g_str_has_suffix(metric->name, "_total");
+    return counts ? TALLY_COUNTER : TALLY_UNKNOWN;
+}
+
+/* A histogram's parts are all aggregated alike, so that its sum and its count still pair. */
+static Pull *pull_for(const Config *config, const Census *census, const Metric *metric,
+                      bool *is_untyped) {
+    MetricPlan profile = profiles_plan(config->profiles, metric->name);
+    g_autofree char *family = family_of(census, metric->name);
+    Tally tally = tally_of(config, metric, profile.tally, family != NULL);
+    bool is_buckets = family && g_str_has_suffix(metric->name, "_bucket");
+    PullKind kind = is_buckets ? PULL_QUANTILE : tally == TALLY_COUNTER ? PULL_RATE : PULL_GAUGE;
+    Pull *pull = pull_new(kind, metric->name, is_buckets ? family : metric->name);
+    const Metric *leader = family ? census_find(census, family, "_count") : NULL;
+    size_t count = (leader ? leader : metric)->series_count;
+    *is_untyped = tally == TALLY_UNKNOWN && kind == PULL_GAUGE;
+    pull->native = metric->native;
+    pull->is_profiled = profile.labels != NULL;
+    pull->server_keys = census->keys ? g_hash_table_ref(census->keys) : NULL;
+    pull->scrape_ms = metric->scrape_ms;
+    pull->series_read = metric->series_count ? metric->series_count : UNCOUNTED_SERIES;
+    pull->series_returned = count ? count : UNCOUNTED_SERIES;
+    pull->labels = pull->is_profiled                    ? profile.labels
+                   : pull->series_returned > FEW_SERIES ? BY_REPLICA
+                                                        : NULL;
+    pull->combine = pull->is_profiled    ? profile.combine
+                    : kind == PULL_GAUGE ? COMBINE_MAX
+                                         : COMBINE_SUM;
+    return pull;
+}
+
+/* Looks at the highest series of each: counters' highest is a running total too. */
+static void settle_types(const Planner *planner, const GPtrArray *untyped, TimeMs scrape_ms) {
+    g_autoptr(GPtrArray) probes = pulls_new();
+    for (guint i = 0; i < untyped->len; i++) {
+        Pull *probe = pull_copy(untyped->pdata[i]);
+        probe->labels = BY_NOTHING;
+        probe->combine = COMBINE_MAX;
+        probe->series_returned = 1;
+        g_ptr_array_add(probes, probe);
+    }
+    TimeMs length = planner->range.end - planner->range.start;
+    TimeMs step = MAX(2 * length / PROBE_STEPS / scrape_ms, 1) * scrape_ms;
+    TimeRange range = {planner->range.end - PROBE_STEPS * step, planner->range.end};
+    g_autoptr(Fetch) fetch = fetch_run(planner->api, probes, range, step, planner->gaps);
+    g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
+    for (guint i = 0; i < probes->len; i++) {
+        const GPtrArray *tracks = fetch_yield(fetch, i)->tracks;
+        const Track *track = tracks->len > 0 ? tracks->pdata[0] : NULL;
+        if (track &&
+            counter_recognise(track->info, TALLY_UNKNOWN, track_gather(track, buffer, NULL))) {
+            Pull *pull = untyped->pdata[i];
+            pull->kind = PULL_RATE;
+            pull->combine = COMBINE_SUM;
+        }
+    }
+}
+
+/* Asks how many series the aggregation of each of `pulls` leaves. */
+static void count_results(const Planner *planner, const GPtrArray *pulls) {
+    g_autoptr(GPtrArray) counts = pulls_new();
+    for (guint i = 0; i < pulls->len; i++) {
+        g_autofree char *query = pull_count_expression(pulls->pdata[i]);
+        Pull *count = pull_new(PULL_EXPRESSION, query, "series");
+        count->series_read = ((const Pull *)pulls->pdata[i])->series_read;
+        g_ptr_array_add(counts, count);
+    }
+    g_autoptr(Fetch) fetch =
+        fetch_run(planner->api, counts, fetch_moment(planner->range.end), SECOND_MS, planner->gaps);
+    for (guint i = 0; i < pulls->len; i++) {
+        const GPtrArray *tracks = fetch_yield(fetch, i)->tracks;
+        if (tracks->len > 0) {
+            ((Pull *)pulls->pdata[i])->series_returned =
+                (size_t)CLAMP(track_first_value(tracks->pdata[0]), 1, 1e9);
+        }
+    }
+}
+
+GPtrArray *plan_pulls(const Planner *planner, const Census *census, const char *matchers) {
+    GPtrArray *pulls = pulls_new();
+    g_autoptr(GPtrArray) untyped = g_ptr_array_new();
+    g_autofree const char **calls = profiles_call_metrics(planner->config->profiles);
+    for (guint i = 0; i < census->metrics->len; i++) {
+        bool is_untyped = false;
+        Pull *pull = pull_for(planner->config, census, &g_array_index(census->metrics, Metric, i),
+                              &is_untyped);
+        pull->matchers = g_strdup(matchers);
+        pull->tells_calls = g_strv_contains(calls, pull->source);
+        g_ptr_array_add(pulls, pull);
+        if (is_untyped && pull->series_read <= MOST_PROBED_SERIES) {
+            g_ptr_array_add(untyped, pull);
+        }
+    }
+    settle_types(planner, untyped, census->scrape_ms);
+    return pulls;
+}
+
+static size_t burden_of(const Pull *pull) {
+    return pull->series_returned * (pull->is_profiled ? 1 : PROFILED_WORTH);
+}
+
+static int burden_compare(const void *a, const void *b) {
+    const Pull *x = *(const Pull *const *)a;
+    const Pull *y = *(const Pull *const *)b;
+    int order = (burden_of(x) > burden_of(y)) - (burden_of(x) < burden_of(y));
+    return order != 0 ? order : strcmp(x->source, y->source);
+}
+
+/* The call graph first, and what else profiles know; then the cheap before the dear, and those
+ * that can share together. */
+static int urgency_compare(const void *a, const void *b) {
+    const Pull *x = *(const Pull *const *)a;
+    const Pull *y = *(const Pull *const *)b;
+    if (x->tells_calls != y->tells_calls) {
+        return y->tells_calls - x->tells_calls;
+    }
+    if (x->is_profiled != y->is_profiled) {
+        return y->is_profiled - x->is_profiled;
+    }
+    if (x->scrape_ms != y->scrape_ms) {
+        return x->scrape_ms > y->scrape_ms ? 1 : -1;
+    }
+    return (x->series_read > y->series_read) - (x->series_read < y->series_read);
+}
+
+static int privilege_compare(const void *a, const void *b) {
+    int order = (*(const Pull *const *)b)->is_profiled - (*(const Pull *const *)a)->is_profiled;
+    return order != 0 ? order : burden_compare(a, b);
+}
+
+static size_t returned_at(const GPtrArray *pulls, guint index) {
+    return ((const Pull *)pulls->pdata[index])->series_returned;
+}
+
+/* Sorts them, and returns how many of the first fit. A thousand small metrics that nothing is known
+ * of must not crowd out the call graph, so the lightest profiled ones come first. */
+static guint count_fitting(GPtrArray *pulls, size_t most) {
+    g_ptr_array_sort(pulls, privilege_compare);
+    guint count = 0;
+    size_t total = 0;
+    while (count < pulls->len && ((const Pull *)pulls->pdata[count])->is_profiled &&
+           total + returned_at(pulls, count) <= most * PROFILED_PERCENT / 100) {
+        total += returned_at(pulls, count++);
+    }
+    if (count < pulls->len) {
+        qsort(pulls->pdata + count, pulls->len - count, sizeof *pulls->pdata, burden_compare);
+    }
+    while (count < pulls->len && total + returned_at(pulls, count) <= most) {
+        total += returned_at(pulls, count++);
+    }
+    return count;
+}
+
+/* Those from `first` on; all of them, or those that read more than `most_read` series. */
+static void leave_out(const Planner *planner, GPtrArray *pulls, guint first, size_t most_read,
+                      const char *why) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = pulls->len; i-- > first;) {
+        const Pull *pull = pulls->pdata[i];
+        if (pull->series_read > most_read) {
+            g_ptr_array_add(names, g_strdup(pull->source));
+            g_ptr_array_remove_index(pulls, i);
+        }
+    }
+    gaps_add(planner->gaps, names, why);
+}
+
+/* Of the metrics without a profile that return more than `least` series. Returns how many. */
+static guint merge_replicas(const Planner *planner, GPtrArray *pulls, size_t least) {
+    g_autoptr(GPtrArray) merged = g_ptr_array_new();
+    for (guint i = 0; i < pulls->len; i++) {
+        Pull *pull = pulls->pdata[i];
+        if (!pull->is_profiled && pull->labels != BY_COMPONENT && pull->series_returned > least) {
+            pull->labels = BY_COMPONENT;
+            g_ptr_array_add(merged, pull);
+        }
+    }
+    count_results(planner, merged);
+    return merged->len;
+}
+
+static void merge_to_fit(const Planner *planner, GPtrArray *pulls, size_t most) {
+    static const size_t sizes[] = {FEW_SERIES, FEWEST_MERGED};
+    guint count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes) && count_fitting(pulls, most) < pulls->len; i++) {
+        count += merge_replicas(planner, pulls, sizes[i]);
+    }
+    if (count > 0) {
+        notices_warn(planner->gaps,
+                     "the replicas of the %u largest metrics were merged to keep within "
+                     "max_series; narrow the search with --service or --match",
+                     count);
+    }
+}
+
+void plan_fit(const Planner *planner, GPtrArray *pulls, size_t most) {
+    static const char why[] = "too many series; narrow the search with --service or --match, or "
+                              "raise max_series";
+    leave_out(planner, pulls, 0, READ_PER_RETURNED * most, why);
+    g_autoptr(GPtrArray) large = g_ptr_array_new();
+    for (guint i = 0; i < pulls->len; i++) {
+        Pull *pull = pulls->pdata[i];
+        if (pull->labels && pull->series_returned > FEW_SERIES) {
+            g_ptr_array_add(large, pull);
+        }
+    }
+    count_results(planner, large);
+    merge_to_fit(planner, pulls, most);
+    leave_out(planner, pulls, count_fitting(pulls, most), 0, why);
+    g_ptr_array_sort(pulls, urgency_compare);
+}

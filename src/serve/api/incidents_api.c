@@ -1,0 +1,261 @@
+#include "base/error.h"
+#include "base/id.h"
+#include "report/diagnosis_json.h"
+#include "report/html.h"
+#include "report/json_fields.h"
+#include "report/markdown.h"
+#include "report/survey_report.h"
+#include "serve/api/routes.h"
+#include "store/alerts.h"
+#include "store/cases.h"
+#include "store/codec.h"
+#include "store/incidents.h"
+#include "store/templates.h"
+
+enum { USUAL_PAGE = 100, LONGEST_PAGE = 500, MOST_NAME_BYTES = 256, MOST_NOTE_BYTES = 64 * 1024 };
+
+/* Needs an open transaction. */
+static void incident_write(JsonWriter *writer, Store *store, const Diagnosis *diagnosis,
+                           bool in_full) {
+    Case known = case_find(store, diagnosis->id);
+    json_begin_object(writer, NULL);
+    diagnosis_write_json_members(writer, diagnosis, in_full);
+    json_write_bool(writer, "open", known.open);
+    json_write_id(writer, "merged_into", known.lead == known.id ? 0 : known.lead);
+    g_autoptr(GArray) alerts = alerts_read_of(store, diagnosis->id);
+    json_begin_array(writer, "alerts");
+    for (const Alert *first = (Alert *)alerts->data, *alert = first;
+         first && alert < first + alerts->len; alert++) {
+        if (alert == first || !g_str_equal(alert->name, alert[-1].name)) {
+            json_write_string(writer, NULL, alert->name);
+        }
+    }
+    json_end_array(writer);
+    json_end_object(writer);
+}
+
+static bool incident_answer(Exchange *exchange, const Diagnosis *diagnosis, const Notices *notices,
+                            GError **error) {
+    JsonWriter *writer = json_answer_begin();
+    json_begin_array(writer, "incidents");
+    sql_begin(exchange->store, SQL_READ);
+    incident_write(writer, exchange->store, diagnosis, true);
+    json_end_array(writer);
+    json_write_warnings(writer, notices);
+    exchange_answer_json(exchange, writer);
+    return sql_end(exchange->store, error);
+}
+
+static Memory *filter_read(const Exchange *exchange, IncidentFilter *filter, GError **error) {
+    *filter = (IncidentFilter){.instance = exchange_parameter(exchange, "instance"),
+                               .text = exchange_parameter(exchange, "search")};
+    return exchange_range(exchange, &filter->time, error)
+               ? store_load_memory(exchange->store, error)
+               : NULL;
+}
+
+static bool page_answer(Exchange *exchange, size_t offset, size_t limit, GError **error) {
+    IncidentFilter filter;
+    g_autoptr(Memory) memory = filter_read(exchange, &filter, error);
+    if (!memory) {
+        return false;
+    }
+    g_auto(Survey) survey = memory_survey(memory, &filter);
+    JsonWriter *writer = json_answer_begin();
+    json_begin_array(writer, "incidents");
+    for (size_t i = offset; i < MIN(survey.incidents->len, offset + limit); i++) {
+        uint64_t id = g_array_index(survey.incidents, ListedIncident, i).incident->id;
+        g_autoptr(Diagnosis) diagnosis = store_recall_brief(exchange->store, id, memory, NULL);
+        if (diagnosis) {
+            incident_write(writer, exchange->store, diagnosis, false);
+        }
+    }
+    json_end_array(writer);
+    json_write_integer(writer, "total", survey.incidents->len);
+    json_write_warnings(writer, NULL);
+    return exchange_answer_json(exchange, writer);
+}
+
+bool incidents_list(Exchange *exchange, GError **error) {
+    size_t offset = 0;
+    size_t limit = USUAL_PAGE;
+    sql_begin(exchange->store, SQL_READ);
+    bool ok = exchange_count(exchange, "offset", G_MAXINT32, &offset, error) &&
+              exchange_count(exchange, "limit", LONGEST_PAGE, &limit, error) &&
+              page_answer(exchange, offset, limit, error);
+    return sql_end(exchange->store, ok ? error : NULL) && ok;
+}
+
+bool problems_list(Exchange *exchange, GError **error) {
+    IncidentFilter filter;
+    g_autoptr(Memory) memory = filter_read(exchange, &filter, error);
+    if (!memory) {
+        return false;
+    }
+    g_auto(Survey) survey = memory_survey(memory, &filter);
+    return exchange_answer(exchange, JSON_TYPE, survey_json(&survey, NULL));
+}
+
+static bool id_resolve(Exchange *exchange, uint64_t *id, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    if (store_resolve(exchange->store, exchange->id, id, &failure)) {
+        return true;
+    }
+    exchange->status = error_is_input(failure) ? 404 : 0;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+static Diagnosis *incident_load(Exchange *exchange, GError **error) {
+    uint64_t id = 0;
+    g_autoptr(Memory) memory =
+        id_resolve(exchange, &id, error) ? store_load_memory(exchange->store, error) : NULL;
+    return memory ? store_recall_incident(exchange->store, id, memory, error) : NULL;
+}
+
+bool incident_show(Exchange *exchange, GError **error) {
+    g_autoptr(Diagnosis) diagnosis = incident_load(exchange, error);
+    return diagnosis && incident_answer(exchange, diagnosis, NULL, error);
+}
+
+bool incident_report(Exchange *exchange, GError **error) {
+    static const char *const formats[] = {"html", "markdown"};
+    const char *format = exchange_parameter(exchange, "format");
+    unsigned is_markdown = 0;
+    g_autoptr(Diagnosis) diagnosis =
+        !format || config_choose(format, formats, G_N_ELEMENTS(formats), &is_markdown, error)
+            ? incident_load(exchange, error)
+            : NULL;
+    if (!diagnosis) {
+        return false;
+    }
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, diagnosis);
+    PageStyle style = {.zone = exchange->state.config->time.zone, .now = exchange->now};
+    exchange->file_name = g_strconcat("incident-", id_text(diagnosis->id).digits,
+                                      is_markdown ? ".md" : ".html", NULL);
+    return is_markdown ? exchange_answer(exchange, "text/markdown; charset=utf-8",
+                                         diagnoses_markdown(one, NULL, style))
+                       : exchange_answer(exchange, HTML_TYPE, diagnoses_html(one, NULL, style));
+}
+
+static void field_describe(Codec *codec, const char *key, char **text, size_t most) {
+    codec_text(codec, key, text);
+    g_autofree char *limit = g_strdup_printf("at most %zu bytes long", most);
+    codec_expect(codec, !*text || strlen(g_strstrip(*text)) <= most, key, limit);
+}
+
+static void change_describe(Codec *codec, void *record) {
+    Annotation *change = record;
+    field_describe(codec, "label", &change->label, MOST_NAME_BYTES);
+    field_describe(codec, "component", &change->component, MOST_NAME_BYTES);
+    field_describe(codec, "part", &change->part, MOST_NAME_BYTES);
+    field_describe(codec, "note", &change->note, MOST_NOTE_BYTES);
+}
+
+/* 200 promises that it outlives this machine. */
+static bool annotation_answer(Exchange *exchange, GError **error) {
+    bool is_shared = fleet_flush(exchange->fleet);
+    if (!incident_show(exchange, error)) {
+        return false;
+    }
+    exchange->status = is_shared ? 200 : 202;
+    return true;
+}
+
+bool incident_annotate(Exchange *exchange, GError **error) {
+    static const char *const keys[] = {"label", "component", "part", "note", NULL};
+    g_auto(JsonTree) tree = {0};
+    g_auto(Annotation) change = {0};
+    uint64_t id = 0;
+    return exchange_parse_body(exchange, &tree, error) && members_check(tree.root, keys, error) &&
+           codec_decode(change_describe, tree.root, &change, error) &&
+           id_resolve(exchange, &id, error) &&
+           store_annotate(exchange->store, id, &change, error) &&
+           annotation_answer(exchange, error);
+}
+
+typedef struct {
+    TimeRange range;
+    char *slo;
+    bool stores;
+} Order;
+
+static void order_clear(Order *order) {
+    g_free(order->slo);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Order, order_clear)
+
+static void order_describe(Codec *codec, void *record) {
+    Order *order = record;
+    codec_require(codec, "start");
+    codec_require(codec, "end");
+    codec_text(codec, "slo", &order->slo);
+    codec_bool(codec, "store", &order->stores);
+}
+
+static bool order_read(const Exchange *exchange, Order *order, GError **error) {
+    static const char *const keys[] = {"start", "end", "slo", "store", NULL};
+    g_auto(JsonTree) tree = {0};
+    return exchange_parse_body(exchange, &tree, error) && members_check(tree.root, keys, error) &&
+           codec_decode(order_describe, tree.root, order, error) &&
+           exchange_time(exchange, "start", json_node_member(tree.root, "start")->text,
+                         &order->range.start, error) &&
+           exchange_time(exchange, "end", json_node_member(tree.root, "end")->text,
+                         &order->range.end, error) &&
+           (!time_range_is_empty(order->range) ||
+            error_set(error, ERROR_INPUT, "start must be before end"));
+}
+
+static Outlook *outlook_for(const Exchange *exchange, TimeRange range, Notices *notices,
+                            GError **error) {
+    const ServiceStatus *state = &exchange->state;
+    if (!intake_is_configured(state->config)) {
+        error_set(error, ERROR_INPUT,
+                  "there is no source to diagnose from; name one in the config");
+        return NULL;
+    }
+    if (state->outlook && state->is_ready && outlook_covers(state->outlook, range)) {
+        return outlook_ref(state->outlook);
+    }
+    return outlook_around(state->config, range, exchange->now, exchange->closing, exchange->store,
+                          notices, error);
+}
+
+/* Only an SLO of the config: a request must not be able to put a query to a server. */
+static GPtrArray *order_fill(const Exchange *exchange, const Order *order, const Outlook *outlook,
+                             Notices *notices, GError **error) {
+    const LiveSlo *slo = order->slo ? outlook_slo(outlook, order->slo) : NULL;
+    const char *problem = order->slo && !slo ? "slo must be one of those in the config"
+                          : !outlook->observations
+                              ? "the sources have no data in that range, or near it"
+                          : slo ? slo->problem
+                                : NULL;
+    if (problem) {
+        error_set(error, ERROR_INPUT, "%s", problem);
+        return NULL;
+    }
+    const char *only[] = {slo ? slo->text : NULL, NULL};
+    DiagnoseOptions options = outlook->options;
+    options.incident = order->range;
+    options.objectives = slo ? only : options.objectives;
+    return outlook_diagnose(outlook, options, exchange->store, notices, error);
+}
+
+bool range_diagnose(Exchange *exchange, GError **error) {
+    g_auto(Order) order = {0};
+    g_autoptr(Notices) notices = notices_new(NULL, NULL);
+    g_autoptr(Outlook) outlook =
+        exchange_check_instance(exchange, error) && order_read(exchange, &order, error)
+            ? outlook_for(exchange, order.range, notices, error)
+            : NULL;
+    g_autoptr(GPtrArray) diagnoses =
+        outlook ? order_fill(exchange, &order, outlook, notices, error) : NULL;
+    if (!diagnoses || (order.stores && !outlook_record(outlook, diagnoses, true, exchange->store,
+                                                       notices, error))) {
+        return false;
+    }
+    Diagnosis *diagnosis = diagnoses->pdata[0];
+    return store_name_messages(exchange->store, &diagnosis->recollection, error) &&
+           incident_answer(exchange, diagnosis, notices, error);
+}

@@ -1,0 +1,94 @@
+#include "serve/api/routes.h"
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "report/html.h"
+
+extern const EmbeddedFile api_files[];
+
+static bool interface_show(Exchange *exchange, GError **error G_GNUC_UNUSED) {
+    return exchange_answer(exchange, HTML_TYPE, interface_html());
+}
+
+static bool health_show(Exchange *exchange, GError **error G_GNUC_UNUSED) {
+    return exchange_answer(exchange, PLAIN_TYPE, g_strdup("ok\n"));
+}
+
+static bool description_show(Exchange *exchange, GError **error G_GNUC_UNUSED) {
+    return exchange_answer(exchange, "application/yaml", g_strdup(api_files->bytes));
+}
+
+const Route ROUTES[] = {
+    {"GET", "/", interface_show, ROUTE_PUBLIC, ""},
+    {"GET", "/healthz", health_show, ROUTE_PUBLIC, ""},
+    {"GET", "/readyz", readiness_show, ROUTE_PUBLIC, ""},
+    {"GET", "/metrics", metrics_show, ROUTE_PRIVATE, ""},
+    {"GET", "/api/v1/openapi.yaml", description_show, ROUTE_PRIVATE, ""},
+    {"GET", "/api/v1/status", status_show, ROUTE_PRIVATE, "instance"},
+    {"GET", "/api/v1/fleet", fleet_show, ROUTE_PRIVATE, ""},
+    {"GET", "/api/v1/slos", slos_list, ROUTE_PRIVATE, "start end"},
+    {"GET", "/api/v1/incidents", incidents_list, ROUTE_PRIVATE,
+     "search instance start end limit offset"},
+    {"GET", "/api/v1/incidents/{id}", incident_show, ROUTE_PRIVATE, ""},
+    {"GET", "/api/v1/incidents/{id}/report", incident_report, ROUTE_PRIVATE, "format"},
+    {"POST", "/api/v1/incidents/{id}/annotation", incident_annotate, ROUTE_PRIVATE, ""},
+    {"GET", "/api/v1/problems", problems_list, ROUTE_PRIVATE, "search instance start end"},
+    {"POST", "/api/v1/diagnoses", range_diagnose, ROUTE_HEAVY, "instance"},
+    {"GET", "/api/v1/beliefs", beliefs_show, ROUTE_HEAVY, "instance"},
+    {"GET", "/api/v1/models", models_list, ROUTE_PRIVATE, "instance"},
+    {"GET", "/api/v1/changes", changes_list, ROUTE_PRIVATE, "instance start end"},
+    {"POST", "/api/v1/changes", changes_receive, ROUTE_PRIVATE, "instance"},
+    {"GET", "/api/v1/alerts", alerts_list, ROUTE_PRIVATE, ""},
+    {"POST", "/api/v1/alerts", alerts_receive, ROUTE_PRIVATE, "instance"},
+    {0},
+};
+
+bool route_matches(const Route *route, const char *path, char **id) {
+    const char *mark = strstr(route->path, "{id}");
+    if (!mark) {
+        return g_str_equal(route->path, path);
+    }
+    size_t start = (size_t)(mark - route->path);
+    size_t length = strncmp(route->path, path, start) == 0 ? strcspn(path + start, "/") : 0;
+    if (length == 0 || !g_str_equal(mark + strlen("{id}"), path + start + length)) {
+        return false;
+    }
+    g_free(*id);
+    *id = g_strndup(path + start, length);
+    return true;
+}
+
+bool route_check_parameters(const Route *route, GHashTable *parameters, GError **error) {
+    g_auto(GStrv) known = g_strsplit(route->parameters, " ", -1);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, parameters);
+    for (void *name = NULL, *value = NULL; g_hash_table_iter_next(&each, &name, &value);) {
+        g_autofree char *shown = text_excerpt(name, -1);
+        if (*shown && !g_strv_contains((const char *const *)known, name)) {
+            return error_set(error, ERROR_INPUT, "\"%s\" is not a parameter; this route takes %s%s",
+                             shown, *known ? "these: " : "none", route->parameters);
+        }
+        if (value && !g_utf8_validate(value, -1, NULL)) {
+            return error_set(error, ERROR_INPUT, "%s must be text in UTF-8", shown);
+        }
+    }
+    return true;
+}
+
+bool route_run(const Route *route, Exchange *exchange, GError **error) {
+    if (route->kind == ROUTE_PUBLIC) {
+        return route->handle(exchange, error);
+    }
+    if (!route_check_parameters(route, exchange->parameters, error)) {
+        return false;
+    }
+    exchange->store = service_borrow_store(exchange->service, error);
+    if (!exchange->store) {
+        exchange->status = 503;
+        return false;
+    }
+    bool ok = route->handle(exchange, error);
+    service_return_store(exchange->service, exchange->store);
+    return ok;
+}

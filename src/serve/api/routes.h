@@ -1,0 +1,43 @@
+/* serve/api/routes.h: every route, as docs/openapi.yaml describes them. */
+#pragma once
+
+#include "serve/api/exchange.h"
+
+typedef enum {
+    ROUTE_PUBLIC, /* holds no data, and needs no token */
+    ROUTE_PRIVATE,
+    ROUTE_HEAVY, /* private, and only a few run at once */
+} RouteKind;
+
+typedef struct {
+    const char *method;
+    const char *path; /* {id} stands for one segment */
+    Handler *handle;
+    RouteKind kind;
+    const char *parameters; /* all that its query may have, between spaces */
+} Route;
+
+/* Ends with a NULL method. */
+extern const Route ROUTES[];
+
+/* Whether `path` is the route's. Then sets `*id`, if the route has one; the caller frees it. */
+bool route_matches(const Route *route, const char *path, char **id);
+
+/* Fails on one that a private route does not take: a misspelt filter would be lost without a word.
+ */
+bool route_check_parameters(const Route *route, GHashTable *parameters, GError **error);
+
+/* Checks the parameters, lends the exchange a store, and calls the handler. */
+bool route_run(const Route *route, Exchange *exchange, GError **error);
+
+/* incidents_api.c */
+Handler incidents_list, incident_show, incident_report, incident_annotate, problems_list,
+    range_diagnose;
+/* events_api.c */
+Handler alerts_list, alerts_receive, changes_list, changes_receive;
+/* fleet_api.c */
+Handler fleet_show;
+/* knowledge_api.c */
+Handler beliefs_show, models_list;
+/* status_api.c */
+Handler status_show, slos_list, metrics_show, readiness_show;

@@ -1,0 +1,66 @@
+#include "serve/fleet/answering.h"
+
+#include "base/error.h"
+#include "store/models.h"
+
+/* The window in memory will do if it lacks at most one part in so many of the baseline. */
+enum { BASELINE_PARTS = 10 };
+
+static bool has_read(const ServiceStatus *status, const Question *question) {
+    return status->outlook && status->outlook->window.end >= question->time.end;
+}
+
+bool answer_is_due(Service *service, const Question *question) {
+    g_auto(ServiceStatus) status = service_status(service);
+    return has_read(&status, question) || status.error;
+}
+
+static bool holds_baseline(const Outlook *outlook, const Question *question) {
+    const GArray *recent = question->recent;
+    TimeMs start = recent->len ? g_array_index(recent, TimeRange, 0).start : question->time.start;
+    start = MIN(start, question->time.start);
+    return !outlook->whole &&
+           outlook->window.start <= start + (question->time.start - start) / BASELINE_PARTS;
+}
+
+/* From the window in memory; or, when the lead is catching up, from the sources. */
+static Findings *findings_make(Service *service, const Outlook *latest, const Question *question,
+                               const int *stop, Store *store, GError **error) {
+    g_autoptr(Outlook) outlook =
+        holds_baseline(latest, question)
+            ? outlook_ref(latest)
+            : outlook_around(latest->config, question->time, service_now(service), stop, store,
+                             NULL, error);
+    g_autoptr(Ensemble) models =
+        outlook ? store_load_models(store, config_instance(outlook->config), true, error) : NULL;
+    if (!models) {
+        return NULL;
+    }
+    DiagnoseOptions options = outlook->options;
+    options.models = models;
+    Findings *findings =
+        outlook->observations ? question_answer(question, outlook->observations, &options) : NULL;
+    if (!findings) {
+        error_set(error, ERROR_INPUT, "it has no data in the incident");
+    }
+    return findings;
+}
+
+ShardAnswer answer_find(Service *service, const char *shard, const Question *question,
+                        const int *stop) {
+    g_auto(ServiceStatus) status = service_status(service);
+    g_autoptr(GError) error = NULL;
+    ShardAnswer answer = {.shard = shard};
+    Store *store = has_read(&status, question) ? service_borrow_store(service, &error) : NULL;
+    if (store) {
+        answer.findings = findings_make(service, status.outlook, question, stop, store, &error);
+        service_return_store(service, store);
+    }
+    if (!answer.findings) {
+        answer.excuse = g_strdup(error ? error->message : status.error);
+    } else if (status.error) {
+        blind_spots_add(answer.findings->blind_spots, BLIND_PARTIAL, NULL, (TimeRange){0},
+                        "the shard %s could not read everything: %s", shard, status.error);
+    }
+    return answer;
+}

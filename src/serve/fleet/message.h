@@ -1,0 +1,36 @@
+/* serve/fleet/message.h: what every message between workers looks like.
+ *
+ *     {"culprit_fleet": 1, "kind": "model", "worker": "db3-51c09a2e", "stamp": 0, "body": {}}
+ *
+ * A long one is gzipped. Unknown members are ignored, so a body can gain some within a version. */
+#pragma once
+
+#include "store/codec.h"
+
+enum { MESSAGE_VERSION = 1 };
+
+/* Its text is interned. */
+typedef struct {
+    const char *kind;
+    const char *worker; /* that wrote it */
+    TimeMs stamp;       /* orders the versions of a record; otherwise 0 */
+} Envelope;
+
+GBytes *message_write(const Envelope *envelope, Description *describe, const void *body);
+
+/* Start with all zeros. */
+typedef struct {
+    Envelope envelope;
+    JsonTree tree;
+} FleetMessage;
+
+void message_clear(FleetMessage *message);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FleetMessage, message_clear)
+
+bool message_read(FleetMessage *message, const void *bytes, size_t size, GError **error);
+
+/* On failure `body` is partly set, and can be freed. */
+bool message_decode(const FleetMessage *message, Description *describe, void *body, GError **error);
+
+/* Whether message_read failed because a later version wrote the message. */
+bool message_is_too_new(const GError *error);

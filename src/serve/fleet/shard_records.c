@@ -1,0 +1,187 @@
+/* The keys and words here are part of the protocol: add to them, and change none. */
+#include "serve/fleet/shard_records.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "store/evidence.h"
+#include "store/exchange_records.h"
+#include "store/lesson_records.h"
+
+static const char *signal_word(unsigned signal) {
+    static const char *const words[SIGNAL_COUNT] = {
+        "cpu",    "memory",   "disk",  "network", "other",   "host",     "latency",
+        "errors", "outbound", "surge", "lull",    "silence", "messages", "error_messages"};
+    return words[signal];
+}
+
+static const char *symptom_word(unsigned kind) {
+    return signal_word(kind == SYMPTOM_LATENCY ? SIGNAL_LATENCY : SIGNAL_ERRORS);
+}
+
+static const char *part_word(unsigned part) {
+    return part_name(part);
+}
+
+static const char *worse_word(unsigned worse) {
+    return worse_name(worse);
+}
+
+static const char *kind_word(unsigned kind) {
+    return series_kind_name(kind);
+}
+
+static void number_require(Codec *codec, const char *key, double *number, double least) {
+    codec_number(codec, key, number);
+    codec_expect(codec, isfinite(*number) && *number >= least, key, "a number in its range");
+}
+
+void question_describe(Codec *codec, void *record) {
+    Question *question = record;
+    range_describe(codec, &question->time);
+    codec_text(codec, "slo", &question->objective);
+    codec_list(codec, "incident", stretch_describe, question->incident);
+    codec_list(codec, "baseline", stretch_describe, question->recent);
+    codec_list(codec, "earlier_days", stretch_describe, question->earlier);
+    codec_bool(codec, "load_measured", &question->load.measured);
+    codec_number(codec, "load_score", &question->load.score);
+    codec_number(codec, "load_ratio", &question->load.ratio);
+}
+
+static void reading_describe(Codec *codec, void *record) {
+    Reading *reading = record;
+    reading->measured = true;
+    number_require(codec, "score", &reading->score, 0);
+    number_require(codec, "beyond_load", &reading->beyond_load, 0);
+}
+
+static void impact_describe(Codec *codec, void *record) {
+    Impact *impact = record;
+    number_require(codec, "added", &impact->added, 0);
+    codec_number(codec, "growth", &impact->growth);
+    impact->growth = isnan(impact->growth) ? INFINITY : impact->growth; /* from a baseline of 0 */
+    Unit unit = {.dimension = impact->scale, .scale = 1};
+    codec_object(codec, "unit", unit_describe, &unit);
+    impact->scale = unit.dimension;
+    codec_bool(codec, "per_request", &impact->per_request);
+}
+
+static void impacts_describe(Codec *codec, void *record) {
+    Impacts *impacts = record;
+    codec_number(codec, "requests", &impacts->requests);
+    for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
+        if (codec_has(codec, symptom_word(kind), impacts->of[kind].added > 0)) {
+            codec_object(codec, symptom_word(kind), impact_describe, &impacts->of[kind]);
+        }
+    }
+}
+
+static void component_describe(Codec *codec, void *record) {
+    ComponentFinding *found = record;
+    found->name = codec_name(codec, "name", found->name);
+    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
+        if (codec_has(codec, signal_word(signal), found->readings[signal].measured)) {
+            codec_object(codec, signal_word(signal), reading_describe, &found->readings[signal]);
+        }
+    }
+    codec_object(codec, "impact", impacts_describe, &found->impacts);
+}
+
+static void series_describe(Codec *codec, void *record) {
+    SeriesFinding *found = record;
+    Meaning *meaning = &found->meaning;
+    symptom_describe(codec, &found->symptom);
+    meaning->component = name_intern(found->symptom.component);
+    meaning->replica = name_intern(found->symptom.replica);
+    meaning->role = found->symptom.role;
+    meaning->part = codec_word(codec, "part", meaning->part, part_word, PART_COUNT);
+    meaning->symptom =
+        codec_word(codec, "symptom", meaning->symptom, symptom_word, SYMPTOM_KIND_COUNT);
+    meaning->worse = codec_word(codec, "worse", meaning->worse, worse_word, WORSE_LOWER + 1);
+    found->kind = codec_word(codec, "kind", found->kind, kind_word, SERIES_MESSAGES + 1);
+    codec_number(codec, "baseline_coverage", &found->baseline_coverage);
+    codec_number(codec, "incident_coverage", &found->incident_coverage);
+    found->attribution =
+        (Attribution)codec_integer(codec, "attribution", found->attribution, -1, 1);
+}
+
+static void witness_describe(Codec *codec, void *record) {
+    Evidence *evidence = record;
+    codec_require(codec, "series");
+    evidence->series =
+        (size_t)codec_integer(codec, "series", (int64_t)evidence->series, 0, UINT32_MAX);
+    evidence->signal = codec_word(codec, "signal", evidence->signal, signal_word, SIGNAL_COUNT);
+    number_require(codec, "score", &evidence->score, -INFINITY);
+    codec_number(codec, "baseline", &evidence->baseline);
+    codec_number(codec, "incident", &evidence->incident);
+}
+
+static void call_describe(Codec *codec, void *record) {
+    Call *call = record;
+    call->caller = codec_name(codec, "caller", call->caller);
+    call->callee = codec_name(codec, "callee", call->callee);
+}
+
+static void placement_describe(Codec *codec, void *record) {
+    Placement *placement = record;
+    placement->component = codec_name(codec, "component", placement->component);
+    placement->replica = optional_name(codec, "replica", placement->replica);
+    placement->host = codec_name(codec, "host", placement->host);
+    range_describe(codec, &placement->time);
+}
+
+static void learned_describe(Codec *codec, Ensemble *learned) {
+    g_autoptr(GArray) records = g_array_new(false, true, sizeof(ModelRecord));
+    size_t count = ensemble_size(learned);
+    for (size_t i = 0; i < count; i++) {
+        const Member *member = ensemble_member(learned, i);
+        g_array_append_vals(records, &(ModelRecord){member->origin, *member}, 1);
+    }
+    codec_list(codec, "models", model_record_describe, records);
+    for (size_t i = count; i < records->len; i++) {
+        const Member *member = &g_array_index(records, ModelRecord, i).member;
+        if (member->origin) {
+            ensemble_add(learned, &member->model, member->origin, &member->trust);
+        }
+    }
+}
+
+static void findings_describe(Codec *codec, void *record) {
+    Findings *findings = record;
+    codec_list(codec, "components", component_describe, findings->components);
+    codec_list(codec, "series", series_describe, findings->series);
+    codec_list(codec, "evidence", witness_describe, findings->evidence);
+    for (guint i = 0; i < findings->evidence->len; i++) {
+        codec_expect(codec,
+                     g_array_index(findings->evidence, Evidence, i).series < findings->series->len,
+                     "evidence", "of the series that are listed");
+    }
+    codec_list(codec, "calls", call_describe, findings->calls);
+    codec_list(codec, "placements", placement_describe, findings->placements);
+    codec_list(codec, "changes", change_record_describe, findings->changes);
+    codec_list(codec, "not_seen", blind_spot_describe, findings->blind_spots);
+    learned_describe(codec, findings->learned);
+}
+
+void shard_answer_clear(ShardAnswer *answer) {
+    findings_free(answer->findings);
+    g_free(answer->excuse);
+}
+
+void shard_answer_describe(Codec *codec, void *record) {
+    ShardAnswer *answer = record;
+    answer->shard = codec_name(codec, "shard", answer->shard);
+    if (codec_has(codec, "findings", answer->findings != NULL)) {
+        answer->findings = answer->findings ? answer->findings : findings_new();
+        codec_object(codec, "findings", findings_describe, answer->findings);
+    } else {
+        codec_text(codec, "excuse", &answer->excuse);
+    }
+}
+
+void notice_describe(Codec *codec, void *record) {
+    Notice *notice = record;
+    notice->shard = codec_name(codec, "shard", notice->shard);
+    codec_require(codec, "end");
+    codec_time(codec, "end", &notice->end);
+}

@@ -1,0 +1,215 @@
+/* A renamed file is held open until the next rotation, since its writer may be slow to let go. A
+ * truncated one is known by its first bytes, also if it has since outgrown the old one; and so is
+ * its copy, which holds the lines that were written after the last poll. */
+#include "serve/watch/follower.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+enum { HEAD_BYTES = 256 };
+#define CHUNK_BYTES MEBIBYTE /* a longer line is cut into pieces */
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+/* A place in an open file. */
+typedef struct {
+    int descriptor; /* -1 if there is no file */
+    off_t offset;
+    char head[HEAD_BYTES]; /* as much as lies before the offset */
+} Tail;
+
+struct Follower {
+    char *path;
+    LogReader *reader;
+    bool is_plain;
+    Tail current;
+    Tail renamed;
+};
+
+char *rotation_origin(const char *path) {
+    g_auto(GStrv) parts = g_regex_split_simple("[.-]\\d[\\d_.-]*(?:\\.(?:gz|bz2|xz|zst|lz4))?\\z",
+                                               path, G_REGEX_RAW, 0);
+    return parts[0] && parts[1] ? g_strdup(parts[0]) : NULL;
+}
+
+static GPtrArray *rotations_of(const char *path) {
+    GPtrArray *rotations = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *file = g_path_get_basename(path);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *origin = g_str_has_prefix(name, file) ? rotation_origin(name) : NULL;
+        if (g_strcmp0(origin, file) == 0) {
+            g_ptr_array_add(rotations, g_build_filename(folder, name, NULL));
+        }
+    }
+    return rotations;
+}
+
+static bool follower_fail(const Follower *follower, GError **error) {
+    return error_set(error, ERROR_INPUT, "%s: %s", follower->path, g_strerror(errno));
+}
+
+static int file_open(const char *path) {
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static void tail_close(Tail *tail) {
+    if (tail->descriptor >= 0) {
+        close(tail->descriptor);
+    }
+    *tail = (Tail){.descriptor = -1};
+}
+
+/* Whether the file is still the one that was read up to the offset. */
+static bool tail_fits(const Tail *tail) {
+    char head[HEAD_BYTES];
+    size_t size = (size_t)MIN(tail->offset, HEAD_BYTES);
+    return size == 0 || (pread(tail->descriptor, head, 1, tail->offset - 1) == 1 &&
+                         pread(tail->descriptor, head, size, 0) == (ssize_t)size &&
+                         memcmp(head, tail->head, size) == 0);
+}
+
+/* With `is_last`, also a line that will never be ended. */
+static bool tail_read(Follower *follower, Tail *tail, bool is_last, GError **error) {
+    g_autofree char *chunk = g_malloc(CHUNK_BYTES + INPUT_PADDING);
+    while (tail->descriptor >= 0) {
+        ssize_t size = pread(tail->descriptor, chunk, CHUNK_BYTES, tail->offset);
+        if (size <= 0) {
+            return size == 0 || follower_fail(follower, error);
+        }
+        memset(chunk + size, '\n', INPUT_PADDING);
+        const char *last = memrchr(chunk, '\n', (size_t)size);
+        if (!last && !is_last && size < (ssize_t)CHUNK_BYTES) {
+            break;
+        }
+        Span lines = {chunk, last ? last + 1 : chunk + size};
+        if (tail->offset < HEAD_BYTES) {
+            memcpy(tail->head + tail->offset, chunk,
+                   MIN(span_length(lines), (size_t)(HEAD_BYTES - tail->offset)));
+        }
+        tail->offset += (off_t)span_length(lines);
+        span_take(&lines, BYTE_ORDER_MARK);
+        log_reader_take_lines(follower->reader, lines);
+    }
+    return true;
+}
+
+static void copy_finish(Follower *follower) {
+    g_autoptr(GPtrArray) rotations = rotations_of(follower->path);
+    bool found = false;
+    for (guint i = 0; i < rotations->len && !found; i++) {
+        Tail copy = follower->current;
+        copy.descriptor = file_open(rotations->pdata[i]);
+        found = tail_fits(&copy) && tail_read(follower, &copy, true, NULL);
+        tail_close(&copy);
+    }
+}
+
+static bool is_deleted(const Tail *tail) {
+    struct stat held;
+    return fstat(tail->descriptor, &held) == 0 && held.st_nlink == 0;
+}
+
+static bool is_replaced(const Follower *follower) {
+    struct stat named;
+    struct stat held;
+    return stat(follower->path, &named) == 0 &&
+           (fstat(follower->current.descriptor, &held) != 0 || held.st_ino != named.st_ino ||
+            held.st_dev != named.st_dev);
+}
+
+/* A deleted file is let go, so that its room on the disk is freed. */
+static bool tail_follow(Follower *follower, Tail *tail, bool is_last, GError **error) {
+    is_last |= is_deleted(tail);
+    bool ok = tail_read(follower, tail, is_last, error);
+    if (is_last) {
+        tail_close(tail);
+    }
+    return ok;
+}
+
+bool follower_poll(Follower *follower, GError **error) {
+    if (!follower->is_plain) {
+        return true;
+    }
+    if (is_replaced(follower)) {
+        tail_follow(follower, &follower->renamed, true, NULL);
+        follower->renamed = follower->current;
+        follower->current = (Tail){.descriptor = file_open(follower->path)};
+        if (follower->current.descriptor < 0) {
+            return follower_fail(follower, error);
+        }
+    } else if (!tail_fits(&follower->current)) {
+        copy_finish(follower);
+        follower->current.offset = 0;
+    }
+    return tail_follow(follower, &follower->renamed, false, error) &&
+           tail_follow(follower, &follower->current, false, error);
+}
+
+/* Whether its bytes are its text: not compressed, and not UTF-16. */
+static bool is_plain(const char *path, InputBlock text) {
+    Tail tail = {file_open(path), .offset = (off_t)MIN(text.size, HEAD_BYTES)};
+    memcpy(tail.head, text.text, (size_t)tail.offset);
+    bool plain = tail_fits(&tail);
+    tail.offset = sizeof BYTE_ORDER_MARK - 1;
+    memcpy(tail.head, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK);
+    plain |= tail_fits(&tail);
+    tail_close(&tail);
+    return plain;
+}
+
+static bool rotations_read(Follower *follower, TimeMs since, GError **error) {
+    g_autoptr(GPtrArray) rotations = rotations_of(follower->path);
+    for (guint i = 0; i < rotations->len; i++) {
+        struct stat status;
+        if (stat(rotations->pdata[i], &status) != 0 || !S_ISREG(status.st_mode) ||
+            (status.st_mtime + 1) * SECOND_MS < since) {
+            continue;
+        }
+        g_autoptr(InputStream) stream = input_stream_open(rotations->pdata[i], error);
+        if (!stream || !log_reader_take_stream(follower->reader, stream, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Follower *follower_new(const char *path, const LogFileOptions *options, GError **error) {
+    g_autoptr(Follower) follower = g_new(Follower, 1);
+    *follower = (Follower){g_strdup(path), log_reader_new(path, options, error),
+                           .current.descriptor = -1, .renamed.descriptor = -1};
+    g_autoptr(InputStream) stream = follower->reader ? input_stream_open(path, error) : NULL;
+    InputBlock text;
+    if (!stream || !input_stream_peek(stream, HEAD_BYTES, &text, error)) {
+        return NULL;
+    }
+    follower->is_plain = text.size == 0 || is_plain(path, text);
+    bool ok = rotations_read(follower, options->read->keep.start, error) &&
+              (follower->is_plain || log_reader_take_stream(follower->reader, stream, error));
+    return ok ? g_steal_pointer(&follower) : NULL;
+}
+
+void follower_free(Follower *follower) {
+    if (follower) {
+        tail_close(&follower->current);
+        tail_close(&follower->renamed);
+        log_reader_free(follower->reader);
+        g_free(follower->path);
+        g_free(follower);
+    }
+}
+
+bool follower_follows(const Follower *follower) {
+    return follower->is_plain;
+}
+
+LogReader *follower_reader(const Follower *follower) {
+    return follower->reader;
+}

@@ -1,0 +1,252 @@
+#include "serve/watch/input_files.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "engine/series/survey.h"
+#include "serve/watch/follower.h"
+
+typedef struct {
+    char *path;
+    struct stat status; /* when it was last read as a whole */
+    Follower *follower; /* if it is a log */
+    GArray *changes;    /* these two as in a Loader, or NULL */
+    GPtrArray *traces;
+    GError *problem;
+    bool is_named; /* by a pattern, at the last poll */
+} File;
+
+struct InputFiles {
+    const char *const *patterns;
+    const LoadOptions *options;
+    Backlog *backlog;
+    GTree *files; /* File, by path: so a log comes before its rotations */
+    TimeMs step_ms;
+    TimeRange span; /* of the metrics */
+};
+
+static void file_free(void *data) {
+    File *file = data;
+    g_free(file->path);
+    follower_free(file->follower);
+    g_clear_pointer(&file->changes, g_array_unref);
+    g_clear_pointer(&file->traces, g_ptr_array_unref);
+    g_clear_error(&file->problem);
+    g_free(file);
+}
+
+static int path_compare(const void *a, const void *b, void *data G_GNUC_UNUSED) {
+    return strcmp(a, b);
+}
+
+InputFiles *input_files_new(const char *const *patterns, const LoadOptions *options,
+                            Backlog *backlog) {
+    InputFiles *files = g_new(InputFiles, 1);
+    *files = (InputFiles){patterns, options, backlog,
+                          .files = g_tree_new_full(path_compare, NULL, NULL, file_free)};
+    return files;
+}
+
+void input_files_free(InputFiles *files) {
+    g_tree_unref(files->files);
+    g_free(files);
+}
+
+#define EACH_FILE(files)                                                                           \
+    for (GTreeNode *node = g_tree_node_first((files)->files); node; node = g_tree_node_next(node))
+
+/* A log that is gone stays until its records are forgotten. */
+static void files_list(InputFiles *files) {
+    for (const char *const *pattern = files->patterns; pattern && *pattern; pattern++) {
+        glob_t found = {0};
+        glob(*pattern, GLOB_NOCHECK, NULL, &found);
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            File *file = g_tree_lookup(files->files, found.gl_pathv[i]);
+            if (!file) {
+                file = g_new(File, 1);
+                *file = (File){g_strdup(found.gl_pathv[i]), .status.st_size = -1};
+                g_tree_insert(files->files, file->path, file);
+            }
+            file->is_named = true;
+        }
+        globfree(&found);
+    }
+    for (GTreeNode *node = g_tree_node_first(files->files); node;) {
+        File *file = g_tree_node_value(node);
+        node = g_tree_node_next(node);
+        bool has_records =
+            file->follower && log_reader_digest(follower_reader(file->follower))->records > 0;
+        if (!file->is_named && !has_records) {
+            g_tree_remove(files->files, file->path);
+        } else {
+            file->is_named = false;
+        }
+    }
+}
+
+static bool is_rotation(const InputFiles *files, const File *file) {
+    g_autofree char *origin = rotation_origin(file->path);
+    const File *followed = origin ? g_tree_lookup(files->files, origin) : NULL;
+    return followed && followed->follower;
+}
+
+static bool has_changed(File *file) {
+    struct stat was = file->status;
+    file->status = (struct stat){0};
+    stat(file->path, &file->status);
+    return file->status.st_size != was.st_size || file->status.st_ino != was.st_ino ||
+           memcmp(&file->status.st_ctim, &was.st_ctim, sizeof was.st_ctim) != 0;
+}
+
+static TimeMs log_reference(const InputFiles *files, TimeMs now) {
+    return time_range_is_empty(files->span) ? now : files->span.end;
+}
+
+/* An empty file cannot say what it is, unless it has rotations that can. */
+static void file_read(File *file, Loader *loader, GPtrArray *logs) {
+    g_clear_error(&file->problem);
+    if (g_str_equal(file->path, "-") || (file->status.st_mode && !S_ISREG(file->status.st_mode))) {
+        error_set(&file->problem, ERROR_INPUT,
+                  "%s is not a file that can be followed; name one that is on a disk", file->path);
+    } else if (file->status.st_mode && file->status.st_size == 0) {
+        g_ptr_array_add(logs, file);
+    } else if (loader_read(loader, file->path, &file->problem) && loader->logs->len > 0) {
+        g_ptr_array_set_size(loader->logs, 0);
+        g_ptr_array_add(logs, file);
+    }
+    g_clear_pointer(&file->changes, g_array_unref);
+    g_clear_pointer(&file->traces, g_ptr_array_unref);
+    file->changes = loader->changes;
+    file->traces = loader->traces;
+    loader->changes = changes_new();
+    loader->traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
+}
+
+static void samples_keep(InputFiles *files, const Loader *loader) {
+    TimeRange span = collection_span(loader->collection);
+    if (time_range_is_empty(span)) {
+        return;
+    }
+    g_autoptr(GPtrArray) tracks =
+        collection_link(loader->collection, &files->options->read, loader->notices);
+    g_autoptr(Survey) survey = survey_new(tracks);
+    TimeMs step = survey_step(survey);
+    files->step_ms = step && (!files->step_ms || step < files->step_ms) ? step : files->step_ms;
+    files->span = time_range_hull(files->span, span);
+    backlog_add(files->backlog, tracks, span.end);
+}
+
+static void log_open(InputFiles *files, File *file, TimeMs now) {
+    LogFileOptions options = {.digest = {&files->options->logs, LOG_CELLS},
+                              .read = &files->options->read,
+                              .reference = log_reference(files, now)};
+    file->follower = follower_new(file->path, &options, &file->problem);
+    if (file->follower && file->status.st_size == 0 &&
+        time_range_is_empty(log_reader_span(follower_reader(file->follower)))) {
+        g_clear_pointer(&file->follower, follower_free);
+    }
+}
+
+static void log_poll(File *file) {
+    g_clear_error(&file->problem);
+    if (follower_poll(file->follower, &file->problem) &&
+        log_reader_lacks_times(follower_reader(file->follower))) {
+        g_clear_pointer(&file->follower, follower_free);
+        error_set(&file->problem, ERROR_INPUT,
+                  "%s is neither metrics nor a log with times. If it is a log, give a pattern for "
+                  "it under logs in the config",
+                  file->path);
+    }
+}
+
+bool input_files_poll(InputFiles *files, TimeMs now, Notices *notices, GError **error) {
+    files_list(files);
+    g_auto(Loader) loader = loader_make(files->options, notices);
+    g_autoptr(GPtrArray) logs = g_ptr_array_new();
+    EACH_FILE(files) {
+        File *file = g_tree_node_value(node);
+        bool is_followed = file->follower && follower_follows(file->follower);
+        if (!is_followed && !is_rotation(files, file) && has_changed(file)) {
+            g_clear_pointer(&file->follower, follower_free);
+            file_read(file, &loader, logs);
+        }
+    }
+    samples_keep(files, &loader);
+    for (guint i = 0; i < logs->len; i++) {
+        if (!is_rotation(files, logs->pdata[i])) {
+            log_open(files, logs->pdata[i], now);
+        }
+    }
+    const GError *first = NULL;
+    EACH_FILE(files) {
+        File *file = g_tree_node_value(node);
+        if (file->follower) {
+            log_poll(file);
+        }
+        first = first ? first : file->problem;
+    }
+    if (first) {
+        g_propagate_error(error, g_error_copy(first));
+    }
+    return !first;
+}
+
+TimeMs input_files_step(const InputFiles *files) {
+    return files->step_ms;
+}
+
+TimeRange input_files_span(const InputFiles *files) {
+    if (!time_range_is_empty(files->span)) {
+        return files->span;
+    }
+    g_autoptr(GPtrArray) readers = g_ptr_array_new();
+    input_files_list_readers(files, readers);
+    TimeRange span = {0};
+    for (guint i = 0; i < readers->len; i++) {
+        span = time_range_hull(span, log_reader_span(readers->pdata[i]));
+    }
+    return span;
+}
+
+void input_files_list_readers(const InputFiles *files, GPtrArray *readers) {
+    EACH_FILE(files) {
+        const File *file = g_tree_node_value(node);
+        if (file->follower) {
+            g_ptr_array_add(readers, follower_reader(file->follower));
+        }
+    }
+}
+
+static void trace_excerpt(const Accesses *from, TimeRange range, GPtrArray *traces) {
+    guint place = 0;
+    while (place < traces->len &&
+           ((Accesses *)traces->pdata[place])->component != from->component) {
+        place++;
+    }
+    if (place == traces->len) {
+        g_ptr_array_add(traces, accesses_new(from->component));
+    }
+    Accesses *to = traces->pdata[place];
+    to->sampling = MAX(to->sampling, from->sampling);
+    for (size_t at = accesses_from(from, range.start), end = accesses_from(from, range.end);
+         at < end; at++) {
+        accesses_add(to, g_array_index(from->accesses, Access, at), SIZE_MAX);
+    }
+    accesses_sort(to);
+}
+
+void input_files_add_events(const InputFiles *files, TimeRange range, Loader *loader) {
+    EACH_FILE(files) {
+        const File *file = g_tree_node_value(node);
+        for (guint i = 0; file->changes && i < file->changes->len; i++) {
+            Change change = g_array_index(file->changes, Change, i);
+            if (change.time.start < range.end) {
+                changes_add(loader->changes, change);
+            }
+        }
+        for (guint i = 0; file->traces && i < file->traces->len; i++) {
+            trace_excerpt(file->traces->pdata[i], range, loader->traces);
+        }
+    }
+}

@@ -1,0 +1,452 @@
+#include "serve/watch/service.h"
+
+#include <math.h>
+
+#include "base/error.h"
+
+/* Between looks at the files, the clock and the store; a failed poll is tried again as often. */
+#define LONGEST_NAP_MS (10 * SECOND_MS)
+#define SHORTEST_NAP_MS 20
+/* Nothing is watched or delivered while a new config is tried, so a server gets only this long. */
+#define TRIAL_MS (10 * SECOND_MS)
+
+typedef struct {
+    Service *service;
+    Courier *courier; /* NULL for the watcher's */
+    GThread *thread;
+} Worker;
+
+/* All that a reload replaces. */
+typedef struct {
+    Config *config;
+    Watcher *watcher; /* NULL off duty; and, with no workers, if there is no source */
+    GArray *workers;  /* Worker */
+} Crew;
+
+struct Service {
+    ClockSetting clock;
+    gint64 born; /* on the monotonic clock */
+    Teller *tell;
+    char *path;
+    GAsyncQueue *stores; /* that are not on loan */
+    Crew *crew;
+    int halting;
+    GMutex lock; /* guards the rest */
+    GCond stirred;
+    uint64_t wakes; /* for the watcher */
+    uint64_t polls; /* for the couriers */
+    bool is_off_duty;
+    bool is_resting;
+    ServiceStatus status;
+};
+
+TimeMs service_now(const Service *service) {
+    if (!service->clock.origin) {
+        return g_get_real_time() / G_TIME_SPAN_MILLISECOND;
+    }
+    return service->clock.origin +
+           (TimeMs)(service->clock.speed * (double)(g_get_monotonic_time() - service->born) /
+                    G_TIME_SPAN_MILLISECOND);
+}
+
+Store *service_borrow_store(Service *service, GError **error) {
+    Store *store = g_async_queue_try_pop(service->stores);
+    return store ? store : store_open(service->path, STORE_EXISTING, error);
+}
+
+void service_return_store(Service *service, Store *store) {
+    g_async_queue_push_front(service->stores, store);
+}
+
+void service_wake(Service *service) {
+    g_mutex_lock(&service->lock);
+    service->wakes++;
+    g_cond_broadcast(&service->stirred);
+    g_mutex_unlock(&service->lock);
+}
+
+void service_set_duty(Service *service, bool on) {
+    g_mutex_lock(&service->lock);
+    service->is_off_duty = !on;
+    g_mutex_unlock(&service->lock);
+    service_wake(service);
+}
+
+bool service_is_resting(Service *service) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    return service->is_off_duty && service->is_resting;
+}
+
+/* For real milliseconds, or until `*count` is not `*seen`; both may be NULL. False when halting. */
+static bool nap(Service *service, TimeMs length, const uint64_t *count, uint64_t *seen) {
+    gint64 end = g_get_monotonic_time() + length * G_TIME_SPAN_MILLISECOND;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    while (!g_atomic_int_get(&service->halting) && (!count || *count == *seen) &&
+           g_cond_wait_until(&service->stirred, &service->lock, end)) {
+    }
+    if (count) {
+        *seen = *count;
+    }
+    return !g_atomic_int_get(&service->halting);
+}
+
+/* Whether they differ at most in their numbers, as the same trouble does from poll to poll. */
+static bool says_the_same(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (*a != *b || !*a) {
+            return *a == *b;
+        }
+    }
+}
+
+static void trouble_tell(const Service *service, const char *before, const char *now,
+                         const char *relief) {
+    if (now && !(before && says_the_same(before, now))) {
+        service->tell("warning", now);
+    } else if (before && !now) {
+        service->tell("note", relief);
+    }
+}
+
+/* A poll without an epoch, or a glance, sees less, so it only adds to the warnings. */
+static void warnings_update(Service *service, const Notices *notices, bool is_whole) {
+    g_auto(GStrv) former = service->status.warnings;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    if (!is_whole) {
+        g_strv_builder_addv(builder, (const char **)former);
+    }
+    for (size_t i = 0; i < notices_warning_count(notices); i++) {
+        const char *warning = notices_warning(notices, i);
+        bool is_new = true;
+        for (char **told = former; *told && is_new; told++) {
+            is_new = !says_the_same(*told, warning);
+        }
+        if (is_new) {
+            service->tell("warning", warning);
+        }
+        if (is_new || is_whole) {
+            g_strv_builder_add(builder, warning);
+        }
+    }
+    service->status.warnings = g_strv_builder_end(builder);
+}
+
+static void poll_publish(Service *service, uint64_t epochs, const Notices *notices,
+                         const GError *error) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    ServiceStatus *status = &service->status;
+    const Outlook *outlook = watcher_outlook(service->crew->watcher);
+    WatchProgress before = status->watch;
+    status->watch.epochs += epochs;
+    if (g_atomic_int_get(&service->halting)) {
+        return; /* what went wrong in a poll that was cut short is no news */
+    }
+    status->watch = watcher_progress(service->crew->watcher);
+    status->watch.epochs = before.epochs + epochs;
+    /* An SLO that has never had data grows stale too, or nobody would be alerted to it. */
+    if (!status->watch.fresh_until) {
+        status->watch.fresh_until = before.fresh_until ? before.fresh_until : service_now(service);
+    }
+    status->is_ready = !status->watch.is_behind;
+    status->failed_polls += error != NULL;
+    trouble_tell(service, status->error, error ? error->message : NULL, "polling works again");
+    g_free(status->error);
+    status->error = error ? g_strdup(error->message) : NULL;
+    warnings_update(service, notices, epochs > 0 && outlook == outlook_whole(outlook));
+    if (outlook) {
+        outlook_free(status->outlook);
+        status->outlook = outlook_ref(outlook);
+    }
+    service->polls++;
+    g_cond_broadcast(&service->stirred);
+}
+
+/* In real milliseconds, until the next epoch is complete. */
+static TimeMs nap_length(const Service *service, const WatchProgress *watch, TimeMs polled) {
+    const Supply *supply = &watch->supply;
+    TimeMs step = supply->step_ms ? supply->step_ms : SECOND_MS;
+    TimeMs due = (polled - supply->delay_ms) / step * step + step + supply->delay_ms;
+    double length = (double)MIN(due - service_now(service), LONGEST_NAP_MS) / service->clock.speed;
+    return watch->is_behind ? 0 : MAX((TimeMs)ceil(length), SHORTEST_NAP_MS);
+}
+
+/* Needs the lock. */
+static void status_show_no_watcher(ServiceStatus *status, const GError *error) {
+    status->is_ready = true;
+    status->watch = (WatchProgress){.epochs = status->watch.epochs};
+    g_clear_pointer(&status->outlook, outlook_free);
+    g_free(status->error);
+    status->error = error ? g_strdup(error->message) : NULL;
+}
+
+/* Makes or drops the watcher, to suit the duty. A new one goes on from what the store says. */
+static Watcher *watcher_muster(Service *service) {
+    Crew *crew = service->crew;
+    g_autoptr(GError) error = NULL;
+    g_mutex_lock(&service->lock);
+    bool rests = service->is_resting = service->is_off_duty;
+    g_mutex_unlock(&service->lock);
+    if (rests) {
+        g_clear_pointer(&crew->watcher, watcher_free);
+    } else if (!crew->watcher) {
+        crew->watcher = watcher_new(crew->config, &service->halting, &error);
+    }
+    if (!crew->watcher) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+        if (error) {
+            trouble_tell(service, service->status.error, error->message, NULL);
+        }
+        status_show_no_watcher(&service->status, error);
+    }
+    return crew->watcher;
+}
+
+static void watch_loop(Service *service) {
+    uint64_t seen = 0;
+    for (TimeMs length = 0; nap(service, length, &service->wakes, &seen);) {
+        Watcher *watcher = watcher_muster(service);
+        if (!watcher) {
+            length = LONGEST_NAP_MS;
+            continue;
+        }
+        g_autoptr(Notices) notices = notices_new(NULL, NULL);
+        g_autoptr(GError) error = NULL;
+        gint64 start = g_get_monotonic_time();
+        uint64_t epochs = watcher_progress(watcher).epochs;
+        TimeMs now = service_now(service);
+        watcher_advance(watcher, now, notices, &error);
+        WatchProgress watch = watcher_progress(watcher);
+        if (watch.epochs > epochs) {
+            g_mutex_lock(&service->lock);
+            service->status.poll_seconds =
+                (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+            g_mutex_unlock(&service->lock);
+        }
+        poll_publish(service, watch.epochs - epochs, notices, error);
+        length = nap_length(service, &watch, now);
+    }
+}
+
+static void courier_loop(Service *service, Courier *courier) {
+    g_autofree char *trouble = NULL;
+    uint64_t seen = 0;
+    for (bool goes_on = true; goes_on;) {
+        g_autoptr(GError) error = NULL;
+        Store *store = service_borrow_store(service, &error);
+        Delivery delivery = store ? courier_deliver(courier, store, &error) : DELIVERY_FAILED;
+        if (store) {
+            service_return_store(service, store);
+        }
+        if (g_atomic_int_get(&service->halting)) {
+            return;
+        }
+        g_mutex_lock(&service->lock);
+        service->status.deliveries[delivery]++;
+        g_mutex_unlock(&service->lock);
+        trouble_tell(service, trouble, error ? error->message : NULL,
+                     "no message is held up any more");
+        g_free(trouble);
+        trouble = error && delivery == DELIVERY_FAILED ? g_strdup(error->message) : NULL;
+        goes_on = delivery == DELIVERY_IDLE
+                      ? nap(service, LONGEST_NAP_MS, &service->polls, &seen)
+                      : nap(service, store ? courier_pause(courier) : LONGEST_NAP_MS, NULL, NULL);
+    }
+}
+
+static void *worker_run(void *data) {
+    Worker *worker = data;
+    if (worker->courier) {
+        courier_loop(worker->service, worker->courier);
+    } else {
+        watch_loop(worker->service);
+    }
+    return NULL;
+}
+
+static void crew_free(Crew *crew) {
+    for (guint i = 0; i < crew->workers->len; i++) {
+        courier_free(g_array_index(crew->workers, Worker, i).courier);
+    }
+    g_array_unref(crew->workers);
+    watcher_free(crew->watcher);
+    config_free(crew->config);
+    g_free(crew);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crew, crew_free)
+
+static Crew *crew_new(Service *service, const Config *config, GError **error) {
+    g_autoptr(Crew) crew = g_new(Crew, 1);
+    *crew = (Crew){config_ref(config), NULL, g_array_new(false, false, sizeof(Worker))};
+    if (!intake_is_configured(config)) {
+        return g_steal_pointer(&crew);
+    }
+    for (guint i = 0; i < config->serve.receivers->len; i++) {
+        Worker worker = {service,
+                         courier_new(&g_array_index(config->serve.receivers, Receiver, i),
+                                     &service->halting, error),
+                         NULL};
+        if (!worker.courier) {
+            return NULL;
+        }
+        g_array_append_val(crew->workers, worker);
+    }
+    g_array_append_vals(crew->workers, &(Worker){.service = service}, 1);
+    crew->watcher = watcher_new(config, &service->halting, error);
+    return crew->watcher ? g_steal_pointer(&crew) : NULL;
+}
+
+void service_start(Service *service) {
+    GArray *workers = service->crew->workers;
+    for (guint i = 0; i < workers->len; i++) {
+        Worker *worker = &g_array_index(workers, Worker, i);
+        worker->thread = g_thread_new(worker->courier ? "courier" : "watcher", worker_run, worker);
+    }
+}
+
+void service_interrupt(Service *service) {
+    g_atomic_int_set(&service->halting, true);
+    service_wake(service);
+}
+
+static void service_halt(Service *service) {
+    service_interrupt(service);
+    GArray *workers = service->crew->workers;
+    for (guint i = 0; i < workers->len; i++) {
+        g_clear_pointer(&g_array_index(workers, Worker, i).thread, g_thread_join);
+    }
+    g_atomic_int_set(&service->halting, false);
+}
+
+static void crew_install(Service *service, Crew *crew) {
+    g_clear_pointer(&service->crew, crew_free);
+    service->crew = crew;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    config_free(service->status.config);
+    service->status.config = config_ref(crew->config);
+    if (!crew->watcher) {
+        status_show_no_watcher(&service->status, NULL);
+    }
+}
+
+Service *service_new(const Config *config, ClockSetting clock, Teller *tell, GError **error) {
+    Store *store = store_open(config->store, STORE_CREATE, error);
+    if (!store) {
+        return NULL;
+    }
+    g_autoptr(Service) service = g_new(Service, 1);
+    *service = (Service){clock,
+                         g_get_monotonic_time(),
+                         tell,
+                         g_strdup(config->store),
+                         g_async_queue_new_full((GDestroyNotify)store_free),
+                         .status.warnings = g_new0(char *, 1)};
+    g_mutex_init(&service->lock);
+    g_cond_init(&service->stirred);
+    service_return_store(service, store);
+    Crew *crew = crew_new(service, config, error);
+    if (!crew) {
+        return NULL;
+    }
+    crew_install(service, crew);
+    return g_steal_pointer(&service);
+}
+
+void service_free(Service *service) {
+    if (service->crew) {
+        service_halt(service);
+        crew_free(service->crew);
+    }
+    service_status_clear(&service->status);
+    g_async_queue_unref(service->stores);
+    g_cond_clear(&service->stirred);
+    g_mutex_clear(&service->lock);
+    g_free(service->path);
+    g_free(service);
+}
+
+static void *trial_limit(void *data) {
+    Service *service = data;
+    nap(service, (TimeMs)(TRIAL_MS / service->clock.speed), NULL, NULL);
+    g_atomic_int_set(&service->halting, true);
+    return NULL;
+}
+
+/* While the service is halted. */
+static bool trial_run(Service *service, Watcher *watcher, GError **error) {
+    GThread *timer = g_thread_new("trial", trial_limit, service);
+    bool ok = watcher_try(watcher, service_now(service), error);
+    service_interrupt(service);
+    g_thread_join(timer);
+    g_atomic_int_set(&service->halting, false);
+    return ok;
+}
+
+/* A fault that the old config has too is no reason to keep the old. */
+static bool crew_try(Service *service, Crew *crew, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    if (!crew->watcher || service_is_resting(service) ||
+        trial_run(service, crew->watcher, &failure)) {
+        return true;
+    }
+    g_auto(ServiceStatus) status = service_status(service);
+    return g_strcmp0(status.error, failure->message) == 0 ||
+           g_strv_contains((const char *const *)status.warnings, failure->message) ||
+           error_set(error, ERROR_INPUT, "%s", failure->message);
+}
+
+bool service_reload(Service *service, const Config *config, GError **error) {
+    if (g_strcmp0(config->store, service->path) != 0) {
+        return error_set(error, ERROR_INPUT, "it takes a restart to change the store");
+    }
+    service_halt(service);
+    g_autoptr(Crew) crew = crew_new(service, config, error);
+    bool ok = crew && crew_try(service, crew, error);
+    if (ok) {
+        crew_install(service, g_steal_pointer(&crew));
+    }
+    service_start(service);
+    return ok;
+}
+
+void service_note_reload(Service *service, const GError *error) {
+    g_autofree char *line =
+        error ? g_strconcat("the old config stays in force: ", error->message, NULL)
+              : g_strdup("the config is reloaded");
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    g_free(service->status.config_error);
+    service->status.config_error = error ? g_strdup(error->message) : NULL;
+    service->tell(error ? "warning" : "note", line);
+}
+
+ServiceStatus service_status(Service *service) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
+    ServiceStatus copy = service->status;
+    copy.config = config_ref(copy.config);
+    copy.outlook = outlook_ref(copy.outlook);
+    copy.error = g_strdup(copy.error);
+    copy.config_error = g_strdup(copy.config_error);
+    copy.warnings = g_strdupv(copy.warnings);
+    return copy;
+}
+
+void service_status_clear(ServiceStatus *status) {
+    config_free(status->config);
+    outlook_free(status->outlook);
+    g_free(status->error);
+    g_free(status->config_error);
+    g_strfreev(status->warnings);
+}
+
+double service_status_staleness(const ServiceStatus *status, TimeMs now) {
+    TimeMs end = status->watch.fresh_until;
+    return end ? (double)MAX(0, now - end) / SECOND_MS : NAN;
+}
+
+double service_status_lag(const ServiceStatus *status, TimeMs now) {
+    TimeMs horizon = supply_horizon(&status->watch.supply, now);
+    return horizon && status->watch.progress
+               ? (double)MAX(0, horizon - status->watch.progress) / SECOND_MS
+               : NAN;
+}

@@ -1,0 +1,73 @@
+/* serve/watch/service.h: a watcher and its couriers, each on a thread, and what others may see of
+ * them.
+ */
+#pragma once
+
+#include "serve/notify/courier.h"
+#include "serve/watch/watcher.h"
+
+/* The time is `origin` when the service is made, and runs `speed` times as fast as a real one. An
+ * origin of 0 is the system's clock. */
+typedef struct {
+    TimeMs origin;
+    double speed;
+} ClockSetting;
+
+/* Takes a line for the operator, from any thread. `kind` is "warning" or "note". */
+typedef void Teller(const char *kind, const char *message);
+
+/* Thread-safe, but only one thread may reload or free it. */
+typedef struct Service Service;
+
+/* The config has a store. If it has no source, nothing is watched. */
+Service *service_new(const Config *config, ClockSetting clock, Teller *tell, GError **error);
+void service_start(Service *service);
+
+/* Ahead of service_free: a poll that fails from now on is not reported. */
+void service_interrupt(Service *service);
+void service_free(Service *service);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Service, service_free)
+
+/* On failure the old config stays in force. */
+bool service_reload(Service *service, const Config *config, GError **error);
+
+/* Tells how a reload went, and shows it in the status. `error` is NULL if it went well. */
+void service_note_reload(Service *service, const GError *error);
+
+TimeMs service_now(const Service *service);
+
+/* It starts on duty. Off duty it has no watcher, and still delivers the messages that it has. */
+void service_set_duty(Service *service, bool on);
+
+/* Whether it is off duty, and its watcher has stopped. */
+bool service_is_resting(Service *service);
+
+/* There is news in the store. */
+void service_wake(Service *service);
+
+/* A Store for this thread alone, until it is given back. */
+Store *service_borrow_store(Service *service, GError **error);
+void service_return_store(Service *service, Store *store);
+
+/* Owns its members. */
+typedef struct {
+    Config *config;
+    Outlook *outlook; /* or NULL */
+    WatchProgress watch;
+    bool is_ready;      /* it has polled, and is not catching up */
+    char *error;        /* of the last poll, or NULL */
+    char *config_error; /* of the last reload, or NULL */
+    char **warnings;    /* NULL-terminated */
+    uint64_t failed_polls;
+    uint64_t deliveries[DELIVERY_COUNT];
+    double poll_seconds; /* of the last that judged an epoch */
+} ServiceStatus;
+
+ServiceStatus service_status(Service *service);
+void service_status_clear(ServiceStatus *status);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ServiceStatus, service_status_clear)
+
+/* In seconds, and NaN if unknown: since the end of the data, or since the first poll if there has
+ * been none; and how much is due but not judged. */
+double service_status_staleness(const ServiceStatus *status, TimeMs now);
+double service_status_lag(const ServiceStatus *status, TimeMs now);

@@ -1,0 +1,39 @@
+/* serve/watch/watcher.h: one instance's loop: poll, learn, keep incidents, and announce them.
+ *
+ * It has no thread and no clock. All that must outlast it is in the store, and each stretch of
+ * epochs is judged in one transaction, so a new watcher goes on wherever the last one was stopped.
+ */
+#pragma once
+
+#include "serve/watch/outlook.h"
+
+/* Not thread-safe. */
+typedef struct Watcher Watcher;
+
+/* The config has a store, which exists. `stop` is as in HttpOptions. */
+Watcher *watcher_new(const Config *config, const int *stop, GError **error);
+void watcher_free(Watcher *watcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watcher, watcher_free)
+
+/* Does what is due at `now`; of a backlog, at most half a window. After a failure, call it again
+ * later: nothing is skipped. */
+bool watcher_advance(Watcher *watcher, TimeMs now, Notices *notices, GError **error);
+
+/* Reads the sources, and changes nothing. Fails on what the user could mend: a file that cannot be
+ * read, or an SLO that does not fit the data. */
+bool watcher_try(Watcher *watcher, TimeMs now, GError **error);
+
+/* A plain value. */
+typedef struct {
+    Supply supply;
+    TimeMs progress;    /* the end of the last epoch that was judged; 0 if none was */
+    TimeMs fresh_until; /* the end of the last that had data for every SLO; 0 likewise */
+    bool is_behind;     /* there is more to do at once */
+    uint64_t epochs;    /* that this watcher judged */
+    size_t backlog;     /* see learner_backlog */
+} WatchProgress;
+
+WatchProgress watcher_progress(const Watcher *watcher);
+
+/* The latest, or NULL. */
+const Outlook *watcher_outlook(const Watcher *watcher);

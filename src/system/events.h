@@ -1,8 +1,0 @@
-/* system/events.h: the rollouts, restarts and OOM kills that series show. */
-#pragma once
-
-#include "system/targets.h"
-
-/* Adds them to `changes`. */
-void events_find(const Frame *frame, const GArray *sightings, const Targets *targets,
-                 GArray *changes);

@@ -1,9 +1,0 @@
-/* system/interpretation.h: from a frame as it was read to observations, by the profiles. */
-#pragma once
-
-#include "system/observations.h"
-#include "system/sightings.h"
-
-/* Takes `frame`. The observations' own frame has what the profiles make of its series, and they
- * have the calls, placements, events and blind spots that those show. */
-Observations *observations_interpret(Frame *frame, const Interpretation *how);

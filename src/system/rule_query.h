@@ -1,8 +1,0 @@
-/* system/rule_query.h: the PromQL for a series that a profile's rule makes. */
-#pragma once
-
-#include "system/profile.h"
-
-/* A template, as SeriesInfo.query is, for a series that has `step_ms` between its samples.
- * `divisor` is the one of the rule's that had data, or NULL. Interned. */
-const char *rule_query(const ProfileRule *rule, const SeriesFilter *divisor, TimeMs step_ms);

@@ -1,9 +1,0 @@
-/* system/shaping.h: the series that the profiles' rules make of those that were read. */
-#pragma once
-
-#include "system/sightings.h"
-
-/* A frame of the series that are kept as they are and those that the rules make, with log messages
- * last, and in `meanings` an array of one Meaning for each. Takes `frame`, and may return it. */
-Frame *shape_frame(Frame *frame, const GArray *sightings, const Interpretation *how,
-                   GArray *meanings);

@@ -1,0 +1,123 @@
+#include "engine/series/counter.h"
+
+#include "support/check.h"
+
+enum { COUNT = 100 };
+
+typedef double Shape(int minute);
+
+static double climbing(int minute) {
+    return 5000 + 60.0 * minute;
+}
+
+static double restarting(int minute) {
+    return minute < 50 ? climbing(minute) : 60.0 * (minute - 49);
+}
+
+static double flat(int minute G_GNUC_UNUSED) {
+    return 7;
+}
+
+static double wandering(int minute) {
+    return 100 + minute % 3;
+}
+
+static double late_ramp(int minute) {
+    return MAX(minute, 70);
+}
+
+static double plateau(int minute) {
+    return minute >= 40 && minute < 60 ? 40 : 0;
+}
+
+static double scraped_every_third(int minute) {
+    return climbing(MIN(minute - minute % 3, 60));
+}
+
+static Trace fill(Sample *samples, Shape *shape) {
+    for (int minute = 0; minute < COUNT; minute++) {
+        samples[minute] = (Sample){minute * MINUTE_MS, shape(minute)};
+    }
+    return (Trace){samples, COUNT};
+}
+
+static bool is_counter(const char *name, Tally tally, Shape *shape) {
+    Sample samples[COUNT];
+    g_autoptr(SeriesInfo) info = series_info_new(name);
+    return counter_recognise(info, tally, fill(samples, shape));
+}
+
+TEST(a_declared_type_is_final) {
+    assert_true(is_counter("memory_used", TALLY_COUNTER, flat));
+    assert_false(is_counter("hits_total", TALLY_GAUGE, climbing));
+}
+
+TEST(a_total_by_name_needs_only_not_to_wander) {
+    assert_true(is_counter("errors_total", TALLY_UNKNOWN, flat));
+    assert_true(is_counter("errors_total", TALLY_UNKNOWN, late_ramp));
+    assert_true(is_counter("hits_total", TALLY_UNKNOWN, restarting));
+    assert_false(is_counter("requests_total", TALLY_UNKNOWN, wandering));
+    assert_false(is_counter("errors_total", TALLY_UNKNOWN, plateau));
+    assert_false(is_counter("memory_total", TALLY_UNKNOWN, flat));
+}
+
+TEST(an_unnamed_total_must_keep_rising) {
+    assert_true(is_counter("cache_hits", TALLY_UNKNOWN, climbing));
+    assert_true(is_counter("bytes_sent", TALLY_UNKNOWN, restarting));
+    assert_true(is_counter("cache_hits", TALLY_UNKNOWN, scraped_every_third));
+    assert_false(is_counter("cache_hits", TALLY_UNKNOWN, late_ramp));
+    assert_false(is_counter("cache_hits", TALLY_UNKNOWN, flat));
+}
+
+TEST(a_level_that_keeps_rising_stays_a_level) {
+    const char *const names[] = {"heap_bytes", "disk_percent",     "queue_depth",
+                                 "wal_bytes",  "open_connections", "requests_per_second"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        assert_false(is_counter(names[i], TALLY_UNKNOWN, climbing));
+    }
+}
+
+TEST(rates_hold_across_a_restart) {
+    Sample samples[COUNT];
+    Trace trace = fill(samples, restarting);
+    counter_to_rates(&trace, MINUTE_MS);
+    assert_int_equal(trace.count, COUNT - 1);
+    for (size_t i = 0; i < trace.count; i++) {
+        assert_int_equal(samples[i].time, (TimeMs)(i + 1) * MINUTE_MS);
+        assert_near(samples[i].value, 1, 1e-12);
+    }
+}
+
+TEST(a_slip_and_a_long_gap_have_no_rate) {
+    Sample samples[] = {{0, 100}, {1000, 90}, {2000, 95}, {HOUR_MS, 500}, {HOUR_MS + 2000, 504}};
+    Trace trace = {samples, G_N_ELEMENTS(samples)};
+    counter_to_rates(&trace, SECOND_MS);
+    assert_int_equal(trace.count, 2);
+    assert_near(samples[0].value, 5, 0);
+    assert_near(samples[1].value, 2, 0);
+}
+
+TEST(repeats_between_scrapes_are_no_zeros_but_a_stall_is) {
+    Sample samples[COUNT];
+    Trace trace = fill(samples, scraped_every_third);
+    TimeMs step = counter_drop_repeats(&trace, MINUTE_MS);
+    assert_int_equal(step, 3 * MINUTE_MS);
+    counter_to_rates(&trace, step);
+    assert_int_equal(trace.count, 33);
+    for (size_t i = 0; i < trace.count; i++) {
+        assert_near(samples[i].value, samples[i].time <= HOUR_MS, 1e-12);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_declared_type_is_final),
+        cmocka_unit_test(a_total_by_name_needs_only_not_to_wander),
+        cmocka_unit_test(an_unnamed_total_must_keep_rising),
+        cmocka_unit_test(a_level_that_keeps_rising_stays_a_level),
+        cmocka_unit_test(rates_hold_across_a_restart),
+        cmocka_unit_test(a_slip_and_a_long_gap_have_no_rate),
+        cmocka_unit_test(repeats_between_scrapes_are_no_zeros_but_a_stall_is),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,62 @@
+#include "engine/slo/selector.h"
+
+#include "support/check.h"
+#include "support/typed_series.h"
+
+/* The selected series as digits, then the text that is left; or the error. */
+static char *selection(const char *text) {
+    g_autoptr(Observations) observations =
+        OBSERVATIONS("http{code=\"200\",app=\"web\"}: 1", "http{code=\"500\",app=\"web\"}: 1",
+                     "http{code=\"503\",app=\"api\"}: 1", "http p99 (ms): 1", "db_latency: 1");
+    g_autoptr(NameIndex) index = name_index_new(observations->frame);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) selected = selector_read(index, &text, &error);
+    GString *result = g_string_new(error ? error->message : "");
+    for (guint i = 0; selected && i < selected->len; i++) {
+        g_string_append_printf(result, "%zu", g_array_index(selected, size_t, i));
+    }
+    return g_string_free(g_string_append(result, error ? "" : text), false);
+}
+
+TEST(names_and_matchers_select_series) {
+    static const char *const cases[][2] = {
+        {"http < 1", "012 < 1"},
+        {"http p99 (ms)<1", "3<1"},
+        {"`http p99 (ms)` < 1", "3 < 1"},
+        {"http{code=\"500\",app=\"web\"}/2", "1/2"},
+        {"http { app = 'web', code = 500, }", "1"},
+        {"http{code=~\"5..\"}", "12"},
+        {"http{code!~\"2|500\"}", "02"},
+        {"http{app!=\"web\", zone=\"\"}", "2"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *result = selection(cases[i][0]);
+        assert_string_equal(result, cases[i][1]);
+    }
+}
+
+TEST(a_miss_names_what_is_near) {
+    static const char *const cases[][2] = {
+        {"HTTP", "did you mean \"http\""},
+        {"laten", "did you mean \"db_latency\""},
+        {"zebra", "culprit inspect"},
+        {"http{app=\"wbe\"}", "the nearest is \"web\""},
+        {"http{pod=\"a\"}", "no label \"pod\""},
+        {"http{app}", "expected a matcher"},
+        {"http{app=\"web", "quote is not closed"},
+        {"http{app=\"web\"", "add }"},
+        {"http{app=~\"[\"}", "not a regular expression"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *result = selection(cases[i][0]);
+        assert_contains(result, cases[i][1]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_and_matchers_select_series),
+        cmocka_unit_test(a_miss_names_what_is_near),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

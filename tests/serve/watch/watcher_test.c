@@ -1,0 +1,222 @@
+#include "serve/watch/watcher.h"
+
+#include "store/accuracy.h"
+#include "store/incidents.h"
+#include "store/models.h"
+#include "support/check.h"
+#include "support/vigil.h"
+
+#define SLO "slo: " STORY_SLO "\n"
+#define TOLD SLO "notify: {url: 'http://127.0.0.1:1'}\n"
+
+TEST(an_incident_opens_grows_and_closes_under_one_id) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 10D 20.", TOLD);
+    vigil_leap(vigil, 58);
+    vigil_run(vigil, 62);
+    assert_string_equal(vigil_incidents(vigil), "");
+    vigil_run(vigil, 63);
+    assert_string_equal(vigil_incidents(vigil), "60..63 fault db, open");
+    assert_string_equal(vigil_take_events(vigil), "opened db");
+    uint64_t id = vigil_incident_id(vigil, 0);
+    vigil_run(vigil, 75);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault db, open");
+    assert_string_equal(vigil_take_events(vigil), "");
+    vigil_run(vigil, 76);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault db");
+    vigil_run(vigil, 90);
+    assert_string_equal(vigil_take_events(vigil), "resolved db");
+    assert_int_equal(vigil_incident_id(vigil, 0), id);
+    assert_int_equal(watcher_progress(vigil->watcher).epochs, 90);
+}
+
+TEST(missing_data_never_closes_an_incident) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 5D 100? 5D 10.", TOLD);
+    vigil_leap(vigil, 65);
+    vigil_leap(vigil, 160);
+    assert_string_equal(vigil_incidents(vigil), "60..65 fault db, open");
+    assert_int_equal(watcher_progress(vigil->watcher).fresh_until, STORY_TIME(65));
+    vigil_run(vigil, 180);
+    assert_string_equal(vigil_incidents(vigil), "60..170 fault db");
+    assert_string_equal(vigil_take_events(vigil), "opened db; resolved db");
+}
+
+TEST(an_outage_longer_than_the_window_closes_none_either) {
+    g_autoptr(Vigil) vigil = vigil_new("40. 5D 400? 10.", SLO "serve: {window: 1h}\n");
+    vigil_leap(vigil, 45);
+    vigil_leap(vigil, 447);
+    assert_string_equal(vigil_incidents(vigil), "40..45 fault db, open");
+    vigil_run(vigil, 455);
+    assert_string_equal(vigil_incidents(vigil), "40..45 fault db");
+}
+
+TEST(an_incident_that_outlasts_the_window_stays_one_and_keeps_its_cause) {
+    g_autoptr(Vigil) vigil = vigil_new("40. 250D 10.", TOLD "serve: {window: 1h}\n");
+    for (int epoch = 45; epoch <= 300; epoch += 15) {
+        vigil_leap(vigil, epoch);
+    }
+    assert_string_equal(vigil_incidents(vigil), "40..290 fault db");
+    assert_string_equal(vigil_take_events(vigil), "opened db; resolved db");
+}
+
+/* The limit holds the story's series for somewhat more than the window. */
+#define CRAMPED "memory_limit: 64KiB\nserve: {window: 1h}\n"
+
+TEST(a_window_that_is_held_back_gives_way_to_the_memory_limit) {
+    const struct {
+        int leap;
+        bool restarts;
+    } rounds[] = {{1, false}, {7, true}, {55, true}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
+        g_autoptr(Vigil) vigil = vigil_new("60. 120D 70. 10C 10.", TOLD CRAMPED);
+        vigil_leap(vigil, 58);
+        while (vigil->epoch < 270) {
+            vigil_leap(vigil, MIN(270, vigil->epoch + rounds[i].leap));
+            if (rounds[i].restarts) {
+                vigil_restart(vigil);
+            }
+        }
+        assert_string_equal(vigil_incidents(vigil), "60..180 fault db; 250..260 fault api");
+        assert_contains(vigil_take_events(vigil), "opened db; resolved db");
+    }
+}
+
+TEST(a_window_that_never_fits_is_refused_with_advice_for_a_service) {
+    g_autoptr(Vigil) vigil = vigil_new("200.", SLO CRAMPED);
+    vigil_leap(vigil, 190);
+    vigil->config->serve.window_ms = 3 * HOUR_MS;
+    vigil_restart(vigil);
+    g_autoptr(GError) error = NULL;
+    assert_false(watcher_advance(vigil->watcher, STORY_TIME(200), NULL, &error));
+    assert_error_says(error, "shorten window under serve");
+}
+
+TEST(sleeps_and_restarts_at_any_moment_change_nothing) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    for (int round = 0; round < 6; round++) {
+        g_autoptr(Vigil) vigil =
+            vigil_new("60. 8D 3. 4D 70. 2D 40. 12C 60. 9D 32.", SLO "serve: {window: 100min}\n");
+        while (vigil->epoch < 300) {
+            int leap = g_rand_int_range(random, 1, 8 << round);
+            vigil_leap(vigil, MIN(300, vigil->epoch + leap));
+            if (g_rand_boolean(random)) {
+                vigil_restart(vigil);
+            }
+        }
+        assert_string_equal(vigil_incidents(vigil),
+                            "60..75 fault db; 187..199 fault api; 259..268 fault db");
+    }
+}
+
+TEST(catching_up_tells_of_what_is_recent_and_not_of_history) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 10C 200. 10D 20.", TOLD);
+    vigil_leap(vigil, 50);
+    vigil_restart(vigil);
+    vigil_leap(vigil, 300);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault api; 270..280 fault db");
+    assert_string_equal(vigil_take_events(vigil), "resolved db");
+}
+
+TEST(what_is_too_old_to_catch_up_on_is_skipped_with_a_warning) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 10C 200. 10D 20.", SLO "serve: {catch_up: 2h}\n");
+    vigil_leap(vigil, 50);
+    vigil_leap(vigil, 300);
+    assert_string_equal(vigil_incidents(vigil), "270..280 fault db");
+    assert_contains(notices_warning(vigil->notices, 0), "too long ago to catch up on");
+}
+
+TEST(retention_spares_what_is_annotated) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 10D 30. 10C 200. 5D", SLO "serve: {retention: 2h}\n");
+    vigil_leap(vigil, 130);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault db; 100..110 fault api");
+    assert_true(store_annotate(vigil->store, vigil_incident_id(vigil, 1),
+                               &(Annotation){.note = "kept"}, NULL));
+    vigil_leap(vigil, 315);
+    assert_string_equal(vigil_incidents(vigil), "100..110 fault api; 310..315 fault db, open");
+}
+
+/* Of the predictions in the third hour. */
+static Confusion last_hour_learn(bool restarts) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 30D 60. 10D 20.", SLO);
+    vigil_leap(vigil, 130);
+    g_autoptr(Ensemble) models = store_load_models(vigil->store, "default", false, NULL);
+    assert_true(ensemble_size(models) > 0);
+    if (restarts) {
+        vigil_restart(vigil);
+    }
+    vigil_leap(vigil, 180);
+    sql_begin(vigil->store, SQL_READ);
+    g_autoptr(GArray) periods = accuracy_read(vigil->store, "default", 10);
+    assert_true(sql_end(vigil->store, NULL));
+    assert_int_equal(periods->len, 3);
+    return g_array_index(periods, Period, 2).confusion;
+}
+
+TEST(each_epoch_is_learned_once_and_a_restart_forgets_nothing) {
+    Confusion unbroken = last_hour_learn(false);
+    Confusion restarted = last_hour_learn(true);
+    assert_int_equal(restarted.epochs[HEALTHY], 50);
+    assert_int_equal(restarted.epochs[VIOLATING], 10);
+    assert_true(unbroken.alarms[VIOLATING] > 0);
+    assert_true(restarted.alarms[VIOLATING] >= unbroken.alarms[VIOLATING]);
+    assert_true(restarted.alarms[HEALTHY] <= unbroken.alarms[HEALTHY]);
+}
+
+TEST(an_incident_does_not_count_its_epochs_twice_in_a_models_record) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 30D 60. 10D 20.", SLO);
+    for (int epoch = 60; epoch <= 150; epoch += 30) {
+        vigil_leap(vigil, epoch);
+    }
+    g_autoptr(Ensemble) before = store_load_models(vigil->store, "default", false, NULL);
+    vigil_leap(vigil, 180);
+    g_autoptr(Ensemble) after = store_load_models(vigil->store, "default", false, NULL);
+    size_t compared = 0;
+    for (size_t i = 0; i < ensemble_size(before); i++) {
+        for (size_t j = 0; j < ensemble_size(after); j++) {
+            const Member *was = ensemble_member(before, i);
+            const Member *is = ensemble_member(after, j);
+            if (was->id == is->id) {
+                assert_in_range(is->trust.epochs[VIOLATING] - was->trust.epochs[VIOLATING], 0, 10);
+                assert_in_range(is->trust.epochs[HEALTHY] - was->trust.epochs[HEALTHY], 0, 20);
+                compared++;
+            }
+        }
+    }
+    assert_true(compared > 0);
+}
+
+TEST(an_slo_that_cannot_be_judged_does_not_stop_the_others) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 5D", "slo: ['absent < 1', '" STORY_SLO "']\n");
+    vigil_leap(vigil, 65);
+    assert_string_equal(vigil_incidents(vigil), "60..65 fault db, open");
+    assert_contains(notices_warning(vigil->notices, 0), "absent");
+}
+
+TEST(a_second_watcher_of_one_instance_is_told_and_doubles_nothing) {
+    g_autoptr(Vigil) vigil = vigil_new("60. 10D 20.", SLO);
+    g_autoptr(Watcher) second = watcher_new(vigil->config, NULL, NULL);
+    vigil_leap(vigil, 65);
+    g_autoptr(GError) error = NULL;
+    assert_false(watcher_advance(second, STORY_TIME(66), NULL, &error));
+    assert_error_says(error, "another culprit watches");
+    assert_string_equal(vigil_incidents(vigil), "60..65 fault db, open");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_incident_opens_grows_and_closes_under_one_id),
+        cmocka_unit_test(missing_data_never_closes_an_incident),
+        cmocka_unit_test(an_outage_longer_than_the_window_closes_none_either),
+        cmocka_unit_test(an_incident_that_outlasts_the_window_stays_one_and_keeps_its_cause),
+        cmocka_unit_test(a_window_that_is_held_back_gives_way_to_the_memory_limit),
+        cmocka_unit_test(a_window_that_never_fits_is_refused_with_advice_for_a_service),
+        cmocka_unit_test(sleeps_and_restarts_at_any_moment_change_nothing),
+        cmocka_unit_test(catching_up_tells_of_what_is_recent_and_not_of_history),
+        cmocka_unit_test(what_is_too_old_to_catch_up_on_is_skipped_with_a_warning),
+        cmocka_unit_test(retention_spares_what_is_annotated),
+        cmocka_unit_test(each_epoch_is_learned_once_and_a_restart_forgets_nothing),
+        cmocka_unit_test(an_incident_does_not_count_its_epochs_twice_in_a_models_record),
+        cmocka_unit_test(an_slo_that_cannot_be_judged_does_not_stop_the_others),
+        cmocka_unit_test(a_second_watcher_of_one_instance_is_told_and_doubles_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
