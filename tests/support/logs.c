@@ -3,8 +3,8 @@
 #include "base/time_text.h"
 #include "ingest/files/log_file.h"
 
-void check_span(Span span, const char *expected, const char *file, int line) {
-    g_autofree char *text = g_strndup(span.at ? span.at : "", span_length(span));
+void check_span(Slice slice, const char *expected, const char *file, int line) {
+    g_autofree char *text = g_strndup(slice.at ? slice.at : "", slice_length(slice));
     _assert_string_equal(text, expected, file, line);
 }
 

@@ -4,8 +4,8 @@
 #include "engine/logs/digest.h"
 #include "support/loading.h"
 
-#define assert_span(span, expected) check_span(span, expected, __FILE__, __LINE__)
-void check_span(Span span, const char *expected, const char *file, int line);
+#define assert_slice(slice, expected) check_span(slice, expected, __FILE__, __LINE__)
+void check_span(Slice slice, const char *expected, const char *file, int line);
 
 /* Appends a line that starts with the time, `second` seconds into MORNING_MS, and a space. */
 void log_append(GString *log, double second, const char *format, ...) G_GNUC_PRINTF(3, 4);

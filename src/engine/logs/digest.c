@@ -93,12 +93,12 @@ static LogComponent *find_or_add_component(LogDigest *digest, const char *name) 
     return component;
 }
 
-static LogComponent *component_of(LogDigest *digest, Span named) {
+static LogComponent *component_of(LogDigest *digest, Slice named) {
     DigestState *state = digest->state;
-    uint64_t hash = XXH3_64bits(named.at, span_length(named));
+    uint64_t hash = XXH3_64bits(named.at, slice_length(named));
     RecentComponent *recent = &state->recent[hash % RECENT_COMPONENTS];
     if (!recent->component || recent->hash != hash) {
-        g_autofree char *name = g_strndup(named.at, MIN(span_length(named), COMPONENT_BYTES));
+        g_autofree char *name = g_strndup(named.at, MIN(slice_length(named), COMPONENT_BYTES));
         bool room = digest->components->len < MOST_COMPONENTS;
         bool usable = name && *name && (room || log_digest_component(digest, name));
         *recent = (RecentComponent){

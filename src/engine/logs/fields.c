@@ -68,12 +68,12 @@ void fields_reset(Fields *fields) {
     memset(fields->names, 0, sizeof fields->names);
 }
 
-static const FieldName *search(Span name) {
+static const FieldName *search(Slice name) {
     for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        for (Span rest = span_of(NAMES[i].names); !span_is_empty(rest);) {
-            Span known = span_take_until(&rest, ' ');
-            if (span_length(known) == span_length(name) &&
-                g_ascii_strncasecmp(known.at, name.at, span_length(name)) == 0) {
+        for (Slice rest = slice_of(NAMES[i].names); !slice_is_empty(rest);) {
+            Slice known = slice_take_until(&rest, ' ');
+            if (slice_length(known) == slice_length(name) &&
+                g_ascii_strncasecmp(known.at, name.at, slice_length(name)) == 0) {
                 return &NAMES[i];
             }
         }
@@ -82,8 +82,8 @@ static const FieldName *search(Span name) {
 }
 
 /* Two slots per name, or two names that share one would each be searched for on every line. */
-const FieldName *fields_look_up(Fields *fields, Span name) {
-    uint64_t hash = XXH3_64bits(name.at, span_length(name));
+const FieldName *fields_look_up(Fields *fields, Slice name) {
+    uint64_t hash = XXH3_64bits(name.at, slice_length(name));
     Memo *pair = &fields->memos[hash % (MEMO_SLOTS / 2) * 2];
     if (pair[0].hash != hash && pair[1].hash != hash) {
         pair[1] = pair[0];
@@ -92,15 +92,15 @@ const FieldName *fields_look_up(Fields *fields, Span name) {
     return pair[pair[0].hash != hash].name;
 }
 
-void fields_set(Fields *fields, const FieldName *name, Span value) {
+void fields_set(Fields *fields, const FieldName *name, Slice value) {
     if (!name || (fields->names[name->field] && fields->names[name->field] <= name)) {
         return;
     }
-    if (!span_is_empty(value) || name->field == FIELD_MESSAGE) {
+    if (!slice_is_empty(value) || name->field == FIELD_MESSAGE) {
         fields->names[name->field] = name;
-        fields->lengths[name->field] = span_copy(value, fields->values[name->field], FIELD_BYTES);
+        fields->lengths[name->field] = slice_copy(value, fields->values[name->field], FIELD_BYTES);
         /* The last byte is kept, since it tells whether a container's line is whole. */
-        fields->values[name->field][FIELD_BYTES - 1] = span_last(value);
+        fields->values[name->field][FIELD_BYTES - 1] = slice_last(value);
     }
 }
 
@@ -108,29 +108,29 @@ bool fields_has(const Fields *fields, Field field) {
     return fields->names[field] != NULL;
 }
 
-static Span value_of(const Fields *fields, Field field) {
+static Slice value_of(const Fields *fields, Field field) {
     const char *text = fields->values[field];
-    return (Span){text, text + (fields_has(fields, field) ? fields->lengths[field] : 0)};
+    return (Slice){text, text + (fields_has(fields, field) ? fields->lengths[field] : 0)};
 }
 
 /* Layouts pad it with spaces. */
-static LogLevel read_level(Span padded) {
-    span_take_all(&padded, G_ASCII_SPACE);
-    Span value = span_take_all(&padded, G_ASCII_ALNUM);
-    if (span_length(value) <= 2 && span_is_all(value, G_ASCII_DIGIT)) {
-        return level_from_number(span_number(value));
+static LogLevel read_level(Slice padded) {
+    slice_take_all(&padded, G_ASCII_SPACE);
+    Slice value = slice_take_all(&padded, G_ASCII_ALNUM);
+    if (slice_length(value) <= 2 && slice_is_all(value, G_ASCII_DIGIT)) {
+        return level_from_number(slice_number(value));
     }
-    return span_length(value) == 1 ? level_from_letter(*value.at) : level_from_word(value);
+    return slice_length(value) == 1 ? level_from_letter(*value.at) : level_from_word(value);
 }
 
 Request fields_request(const Fields *fields) {
     Request request = {.method = value_of(fields, FIELD_METHOD),
                        .path = value_of(fields, FIELD_PATH),
                        .seconds = NAN};
-    if (span_is_empty(request.method)) {
+    if (slice_is_empty(request.method)) {
         access_split_request(value_of(fields, FIELD_REQUEST), &request);
     }
-    if (span_is_all(request.method, G_ASCII_UPPER)) {
+    if (slice_is_all(request.method, G_ASCII_UPPER)) {
         request.status = access_status(value_of(fields, FIELD_STATUS));
     }
     if (request.status != 0 && fields_has(fields, FIELD_DURATION)) {
@@ -144,7 +144,7 @@ void fields_fill(const Fields *fields, LogClock *clock, LogRecord *record) {
     record->time = log_clock_read(clock, value_of(fields, FIELD_TIME));
     record->level = read_level(value_of(fields, FIELD_LEVEL));
     record->component = value_of(fields, FIELD_COMPONENT);
-    if (span_ends_with(record->component, ".service")) {
+    if (slice_ends_with(record->component, ".service")) {
         record->component.end -= strlen(".service");
     }
     record->message = value_of(fields, FIELD_MESSAGE);

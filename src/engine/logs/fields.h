@@ -33,10 +33,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fields, fields_free)
 void fields_reset(Fields *fields);
 
 /* In any letter case; nested names are joined by dots. NULL for a name of no use. */
-const FieldName *fields_look_up(Fields *fields, Span name);
+const FieldName *fields_look_up(Fields *fields, Slice name);
 
 /* Copies the value, unless `name` is NULL or the field has one under a better name. */
-void fields_set(Fields *fields, const FieldName *name, Span value);
+void fields_set(Fields *fields, const FieldName *name, Slice value);
 
 bool fields_has(const Fields *fields, Field field);
 

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 /* Words are compared as numbers, by their first eight bytes, since this runs for every line. */
-LogLevel level_from_word(Span word) {
+LogLevel level_from_word(Slice word) {
     static const struct {
         char text[sizeof(uint64_t)];
         LogLevel level;
@@ -18,11 +18,11 @@ LogLevel level_from_word(Span word) {
         {"verbose", LEVEL_INFO},
     };
     static const char *const long_words[] = {"information", NULL};
-    if (span_length(word) > sizeof(uint64_t)) {
-        return span_is_among(word, long_words) ? LEVEL_INFO : LEVEL_UNKNOWN;
+    if (slice_length(word) > sizeof(uint64_t)) {
+        return slice_is_among(word, long_words) ? LEVEL_INFO : LEVEL_UNKNOWN;
     }
     uint64_t packed = 0;
-    for (size_t i = 0; i < span_length(word); i++) {
+    for (size_t i = 0; i < slice_length(word); i++) {
         packed |= (uint64_t)(guchar)(word.at[i] | ('a' ^ 'A')) << 8 * i;
     }
     packed = GUINT64_TO_LE(packed);

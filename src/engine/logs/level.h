@@ -1,7 +1,7 @@
 /* engine/logs/level.h: how grave a record is. */
 #pragma once
 
-#include "engine/logs/span.h"
+#include "engine/logs/slice.h"
 
 typedef enum {
     LEVEL_UNKNOWN,
@@ -11,7 +11,7 @@ typedef enum {
 } LogLevel;
 
 /* "INFO", "warn", "Severe". */
-LogLevel level_from_word(Span word);
+LogLevel level_from_word(Slice word);
 
 /* The initials of glog and logcat. */
 LogLevel level_from_letter(char letter);

@@ -77,33 +77,33 @@ ParserDoubts line_parser_doubts(const LineParser *parser) {
     return doubts;
 }
 
-static void skip_between(Span *text, char first, char last) {
-    while (span_peek(*text, 0) >= first && span_peek(*text, 0) <= last) {
+static void skip_between(Slice *text, char first, char last) {
+    while (slice_peek(*text, 0) >= first && slice_peek(*text, 0) <= last) {
         text->at++;
     }
 }
 
 /* By ECMA-48, a code is ESC [, parameters and a letter; or, as tput resets colours, ESC ( B. */
-static Span without_colours(Span text, GString *buffer) {
-    if (!span_has(text, '\033')) {
+static Slice without_colours(Slice text, GString *buffer) {
+    if (!slice_has(text, '\033')) {
         return text;
     }
     g_string_truncate(buffer, 0);
-    while (!span_is_empty(text)) {
-        Span plain = span_take_until(&text, '\033');
-        g_string_append_len(buffer, plain.at, (gssize)span_length(plain));
-        if (span_take(&text, "[") || span_take(&text, "(")) {
+    while (!slice_is_empty(text)) {
+        Slice plain = slice_take_until(&text, '\033');
+        g_string_append_len(buffer, plain.at, (gssize)slice_length(plain));
+        if (slice_take(&text, "[") || slice_take(&text, "(")) {
             skip_between(&text, '0', '?');
-            text.at += g_ascii_isalpha(span_peek(text, 0));
+            text.at += g_ascii_isalpha(slice_peek(text, 0));
         }
     }
-    return (Span){buffer->str, buffer->str + buffer->len};
+    return (Slice){buffer->str, buffer->str + buffer->len};
 }
 
 static void take_layer(LogRecord *record, const LogRecord *layer) {
     record->time = record->time != NO_TIME ? record->time : layer->time;
     record->level = MAX(record->level, layer->level);
-    record->component = span_is_empty(record->component) ? layer->component : record->component;
+    record->component = slice_is_empty(record->component) ? layer->component : record->component;
     record->request = record->request.status != 0 ? record->request : layer->request;
     record->message = layer->message;
 }
@@ -118,24 +118,24 @@ static bool take_fields(LineParser *parser, size_t depth, const Fields *fields, 
         layer.message = record->message;
     }
     /* Only Docker passes on a line with its end, and a long one in pieces. */
-    bool ended = span_last(layer.message) == '\n';
+    bool ended = slice_last(layer.message) == '\n';
     framing->structured |= !ended;
-    framing->partial |= !ended && span_length(layer.message) == FIELD_BYTES &&
-                        span_starts_with(record->line, "{\"log\":");
+    framing->partial |= !ended && slice_length(layer.message) == FIELD_BYTES &&
+                        slice_starts_with(record->line, "{\"log\":");
     framing->headed = true;
     if (has_message) {
-        layer.message.end = span_find(layer.message, '\n');
-        layer.message.end -= span_last(layer.message) == '\r';
+        layer.message.end = slice_find(layer.message, '\n');
+        layer.message.end -= slice_last(layer.message) == '\r';
         layer.message = without_colours(layer.message, parser->uncoloured_message);
     }
     take_layer(record, &layer);
     return has_message;
 }
 
-static bool has_method_field(Span text) {
-    for (Span before = span_take_until(&text, '='); !span_is_empty(text);
-         before = span_take_until(&text, '=')) {
-        if (span_ends_with(before, "method")) {
+static bool has_method_field(Slice text) {
+    for (Slice before = slice_take_until(&text, '='); !slice_is_empty(text);
+         before = slice_take_until(&text, '=')) {
+        if (slice_ends_with(before, "method")) {
             return true;
         }
     }
@@ -144,7 +144,7 @@ static bool has_method_field(Span text) {
 
 static bool read_layer(LineParser *parser, size_t depth, LogRecord *record, Framing *framing) {
     Layer *layer = &parser->layers[depth];
-    Span text = record->message;
+    Slice text = record->message;
     bool matched = parser->pattern && !framing->structured &&
                    line_pattern_read(parser->pattern, text, layer->fields);
     parser->pattern_used |= matched;
@@ -168,8 +168,8 @@ static bool read_layer(LineParser *parser, size_t depth, LogRecord *record, Fram
 
 /* How a runtime starts its last words, without the header of the program's log. */
 static bool starts_crash(const LogRecord *record) {
-    return record->level == LEVEL_ERROR || span_starts_with(record->message, "Traceback (") ||
-           span_starts_with(record->message, "Exception in thread");
+    return record->level == LEVEL_ERROR || slice_starts_with(record->message, "Traceback (") ||
+           slice_starts_with(record->message, "Exception in thread");
 }
 
 /* PostgreSQL gives each part of a report a header, with one of these for a level. */
@@ -181,7 +181,7 @@ static bool is_report_part(const LineParser *parser, const LogRecord *record) {
         return false;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (memmem(record->message.at, span_length(record->message), parts[i], strlen(parts[i]))) {
+        if (memmem(record->message.at, slice_length(record->message), parts[i], strlen(parts[i]))) {
             return true;
         }
     }
@@ -189,7 +189,7 @@ static bool is_report_part(const LineParser *parser, const LogRecord *record) {
 }
 
 static bool continues_record(const LineParser *parser, const LogRecord *record, Framing framing) {
-    Span text = record->message;
+    Slice text = record->message;
     if (parser->single_lines) {
         return false;
     }
@@ -197,11 +197,11 @@ static bool continues_record(const LineParser *parser, const LogRecord *record, 
         return is_report_part(parser, record);
     }
     if (!parser->has_record) {
-        return span_is_empty(text) && !framing.structured;
+        return slice_is_empty(text) && !framing.structured;
     }
-    if (parser->was_partial || (span_is_empty(text) && !framing.structured) ||
-        span_starts_with(text, "\t") || span_starts_with(text, "  ") ||
-        span_starts_with(text, "Caused by: ")) {
+    if (parser->was_partial || (slice_is_empty(text) && !framing.structured) ||
+        slice_starts_with(text, "\t") || slice_starts_with(text, "  ") ||
+        slice_starts_with(text, "Caused by: ")) {
         return true;
     }
     if (framing.structured || (starts_crash(record) && parser->last_level != LEVEL_ERROR)) {
@@ -240,10 +240,10 @@ static void read_layers(LineParser *parser, size_t depth, LogRecord *record, Fra
     parser->last_time = record->time;
 }
 
-void line_parser_read(LineParser *parser, Span line, LogRecord *record) {
-    line.end -= span_last(line) == '\r';
+void line_parser_read(LineParser *parser, Slice line, LogRecord *record) {
+    line.end -= slice_last(line) == '\r';
     /* A crash leaves a run of zeros before the first line written after it. */
-    while (!span_is_empty(line) && *line.at == '\0') {
+    while (!slice_is_empty(line) && *line.at == '\0') {
         line.at++;
     }
     line = without_colours(line, parser->uncoloured_line);
@@ -251,7 +251,7 @@ void line_parser_read(LineParser *parser, Span line, LogRecord *record) {
     read_layers(parser, 0, record, (Framing){0});
 }
 
-void line_parser_read_fields(LineParser *parser, Span line, const Fields *fields,
+void line_parser_read_fields(LineParser *parser, Slice line, const Fields *fields,
                              LogRecord *record) {
     Framing framing = {0};
     *record = (LogRecord){.line = line, .message = line};

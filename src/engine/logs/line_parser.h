@@ -15,10 +15,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineParser, line_parser_free)
 void line_parser_set_reference(LineParser *parser, TimeMs reference);
 
 /* `line` has no '\n'. The record borrows from it and from the parser, until the next call. */
-void line_parser_read(LineParser *parser, Span line, LogRecord *record);
+void line_parser_read(LineParser *parser, Slice line, LogRecord *record);
 
 /* The same for a row of a table, whose cells are `fields`. */
-void line_parser_read_fields(LineParser *parser, Span line, const Fields *fields,
+void line_parser_read_fields(LineParser *parser, Slice line, const Fields *fields,
                              LogRecord *record);
 
 /* What the user should be told of the lines so far. */

@@ -38,7 +38,7 @@ static bool name_groups(LinePattern *pattern, const char *shown, GError **error)
     pattern->names = g_new0(const FieldName *, pattern->group_count + 1);
     g_autoptr(Fields) fields = fields_new();
     for (uint32_t i = 0; i < count; i++, entry += entry_size) {
-        Span name = span_of((const char *)entry + 2);
+        Slice name = slice_of((const char *)entry + 2);
         const FieldName *known = fields_look_up(fields, name);
         if (!known) {
             return error_set(error, ERROR_INPUT,
@@ -75,8 +75,8 @@ LinePattern *line_pattern_new(const char *text, GError **error) {
     return name_groups(pattern, shown, error) ? g_steal_pointer(&pattern) : NULL;
 }
 
-bool line_pattern_read(LinePattern *pattern, Span text, Fields *fields) {
-    int groups = pcre2_match(pattern->code, (PCRE2_SPTR)text.at, span_length(text), 0, 0,
+bool line_pattern_read(LinePattern *pattern, Slice text, Fields *fields) {
+    int groups = pcre2_match(pattern->code, (PCRE2_SPTR)text.at, slice_length(text), 0, 0,
                              pattern->match, pattern->context);
     if (groups <= 0) {
         return false;
@@ -86,13 +86,13 @@ bool line_pattern_read(LinePattern *pattern, Span text, Fields *fields) {
     for (size_t group = 1; group < (size_t)groups; group++) {
         if (offsets[2 * group] != PCRE2_UNSET) {
             fields_set(fields, pattern->names[group],
-                       (Span){text.at + offsets[2 * group], text.at + offsets[2 * group + 1]});
+                       (Slice){text.at + offsets[2 * group], text.at + offsets[2 * group + 1]});
         }
     }
     if (!fields_has(fields, FIELD_MESSAGE) && !fields_has(fields, FIELD_STATUS)) {
-        Span rest = {text.at + offsets[1], text.end};
-        span_take_all(&rest, G_ASCII_SPACE);
-        fields_set(fields, fields_look_up(fields, span_of("message")), rest);
+        Slice rest = {text.at + offsets[1], text.end};
+        slice_take_all(&rest, G_ASCII_SPACE);
+        fields_set(fields, fields_look_up(fields, slice_of("message")), rest);
     }
     return true;
 }

@@ -13,4 +13,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinePattern, line_pattern_free)
 
 /* Without a group for it, the message is what follows the match. A match that takes too long
  * counts as none. */
-bool line_pattern_read(LinePattern *pattern, Span text, Fields *fields);
+bool line_pattern_read(LinePattern *pattern, Slice text, Fields *fields);

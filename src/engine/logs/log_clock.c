@@ -17,26 +17,26 @@ static const char *const SPELLINGS[] = {
     "oo.dd hh:mm:ss",    "oo/dd hh:mm:ss",
 };
 
-static bool is_digit_at(Span text, size_t ahead) {
-    return g_ascii_isdigit(span_peek(text, ahead));
+static bool is_digit_at(Slice text, size_t ahead) {
+    return g_ascii_isdigit(slice_peek(text, ahead));
 }
 
-static void skip_fraction(Span *text) {
-    char mark = span_peek(*text, 0);
+static void skip_fraction(Slice *text) {
+    char mark = slice_peek(*text, 0);
     if ((mark == '.' || mark == ',' || mark == ':') && is_digit_at(*text, 1)) {
         text->at++;
-        span_take_all(text, G_ASCII_DIGIT);
+        slice_take_all(text, G_ASCII_DIGIT);
     }
 }
 
-static bool take_spelling(Span *text, const char *spelling, TimestampFields *fields) {
+static bool take_spelling(Slice *text, const char *spelling, TimestampFields *fields) {
     static const char letters[] = "yodhms";
     enum { YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, PARTS };
     int parts[PARTS] = {0};
-    Span rest = *text;
+    Slice rest = *text;
     for (const char *at = spelling; *at; at++) {
         if (!g_ascii_isalpha(*at)) {
-            if (span_peek(rest, 0) != *at) {
+            if (slice_peek(rest, 0) != *at) {
                 return false;
             }
             rest.at++;
@@ -60,15 +60,15 @@ static bool take_spelling(Span *text, const char *spelling, TimestampFields *fie
     return true;
 }
 
-static bool take_fields(Span *text, TimestampFields *fields) {
-    if (!is_digit_at(*text, 0) && !g_ascii_isupper(span_peek(*text, 0))) {
+static bool take_fields(Slice *text, TimestampFields *fields) {
+    if (!is_digit_at(*text, 0) && !g_ascii_isupper(slice_peek(*text, 0))) {
         return false;
     }
     /* Eight digits are a date to timestamp_scan, but it would stop short of single seconds. */
     if (take_spelling(text, SPELLINGS[0], fields)) {
         return true;
     }
-    size_t length = timestamp_scan(text->at, span_length(*text), fields);
+    size_t length = timestamp_scan(text->at, slice_length(*text), fields);
     if (length > 0 && fields->has_time) {
         text->at += length;
         skip_fraction(text);
@@ -104,19 +104,19 @@ static TimeMs resolve_without_year(const LogClock *clock, TimestampFields fields
     return NO_TIME;
 }
 
-static TimeMs resolve_year_first(const LogClock *clock, TimestampFields fields, Span text) {
-    if (span_peek(text, 8) != ' ' || !is_digit_at(text, 1) || !is_digit_at(text, 4)) {
+static TimeMs resolve_year_first(const LogClock *clock, TimestampFields fields, Slice text) {
+    if (slice_peek(text, 8) != ' ' || !is_digit_at(text, 1) || !is_digit_at(text, 4)) {
         return NO_TIME;
     }
     fields.year_last = fields.ambiguous = false;
-    fields.year = 2000 + span_number((Span){text.at, text.at + 2});
-    fields.month = span_number((Span){text.at + 3, text.at + 5});
-    fields.day = span_number((Span){text.at + 6, text.at + 8});
+    fields.year = 2000 + slice_number((Slice){text.at, text.at + 2});
+    fields.month = slice_number((Slice){text.at + 3, text.at + 5});
+    fields.day = slice_number((Slice){text.at + 6, text.at + 8});
     return resolve(clock, &fields, DATE_ORDER_AUTO);
 }
 
 /* All numbers, and no year of four digits in front. */
-static TimeMs resolve_any_order(LogClock *clock, const TimestampFields *fields, Span text) {
+static TimeMs resolve_any_order(LogClock *clock, const TimestampFields *fields, Slice text) {
     TimeMs year_first = resolve_year_first(clock, *fields, text);
     if (clock->year_first) {
         return year_first;
@@ -150,7 +150,7 @@ static bool has_two_digits(const char *at, TimeMs number) {
 }
 
 /* Finds the seconds as the last ":MM:SS" that agrees with what was read. */
-static void remember(LogClock *clock, Span text, TimeMs time_of_day_ms, TimeMs time) {
+static void remember(LogClock *clock, Slice text, TimeMs time_of_day_ms, TimeMs time) {
     enum { CLOCK_BYTES = 6 };
     TimeMs second = time_of_day_ms / SECOND_MS % 60;
     clock->minute = time - second * SECOND_MS;
@@ -158,48 +158,48 @@ static void remember(LogClock *clock, Span text, TimeMs time_of_day_ms, TimeMs t
     for (const char *at = text.end - CLOCK_BYTES; at >= text.at; at--) {
         if (at[0] == at[3] && g_ascii_ispunct(at[0]) && has_two_digits(at + 4, second) &&
             has_two_digits(at + 1, time_of_day_ms / MINUTE_MS % 60)) {
-            Span before = {text.at, at + 4};
-            Span after = {at + CLOCK_BYTES, text.end};
+            Slice before = {text.at, at + 4};
+            Slice after = {at + CLOCK_BYTES, text.end};
             skip_fraction(&after);
-            if (span_length(before) <= sizeof clock->before &&
-                span_length(after) <= sizeof clock->after) {
-                memcpy(clock->before, before.at, clock->before_length = span_length(before));
-                memcpy(clock->after, after.at, clock->after_length = span_length(after));
+            if (slice_length(before) <= sizeof clock->before &&
+                slice_length(after) <= sizeof clock->after) {
+                memcpy(clock->before, before.at, clock->before_length = slice_length(before));
+                memcpy(clock->after, after.at, clock->after_length = slice_length(after));
             }
             return;
         }
     }
 }
 
-TimeMs log_clock_take_again(const LogClock *clock, Span *text) {
+TimeMs log_clock_take_again(const LogClock *clock, Slice *text) {
     size_t before = clock->before_length;
     if (before == 0 || !is_digit_at(*text, before + 1) || !is_digit_at(*text, before) ||
         memcmp(text->at, clock->before, before) != 0) {
         return NO_TIME;
     }
-    int second = span_number((Span){text->at + before, text->at + before + 2});
-    Span rest = {text->at + before + 2, text->end};
+    int second = slice_number((Slice){text->at + before, text->at + before + 2});
+    Slice rest = {text->at + before + 2, text->end};
     skip_fraction(&rest);
     for (size_t i = 0; i < clock->after_length; i++) {
-        if (span_peek(rest, i) != clock->after[i]) {
+        if (slice_peek(rest, i) != clock->after[i]) {
             return NO_TIME;
         }
     }
     /* A zone that the last time did not have would follow at once, or its offset after a space. */
     rest.at += clock->after_length;
-    size_t sign = span_peek(rest, 0) == ' ';
-    bool offset = (span_peek(rest, sign) == '+' || span_peek(rest, sign) == '-') &&
+    size_t sign = slice_peek(rest, 0) == ' ';
+    bool offset = (slice_peek(rest, sign) == '+' || slice_peek(rest, sign) == '-') &&
                   is_digit_at(rest, sign + 1);
-    if (second > 60 || g_ascii_isalnum(span_peek(rest, 0)) || offset) {
+    if (second > 60 || g_ascii_isalnum(slice_peek(rest, 0)) || offset) {
         return NO_TIME;
     }
     *text = rest;
     return clock->minute + second * SECOND_MS;
 }
 
-TimeMs log_clock_take(LogClock *clock, Span *text) {
+TimeMs log_clock_take(LogClock *clock, Slice *text) {
     TimeMs time = log_clock_take_again(clock, text);
-    Span rest = *text;
+    Slice rest = *text;
     TimestampFields fields;
     if (time != NO_TIME || !take_fields(&rest, &fields)) {
         return time;
@@ -211,26 +211,27 @@ TimeMs log_clock_take(LogClock *clock, Span *text) {
                                 : resolve(clock, &fields, DATE_ORDER_AUTO);
     }
     if (time != NO_TIME) {
-        remember(clock, (Span){text->at, rest.at}, fields.time_of_day_ms, time);
+        remember(clock, (Slice){text->at, rest.at}, fields.time_of_day_ms, time);
         *text = rest;
     }
     return time;
 }
 
-TimeMs log_clock_read(LogClock *clock, Span value) {
+TimeMs log_clock_read(LogClock *clock, Slice value) {
     TimeMs time = log_clock_take_again(clock, &value);
     time = time != NO_TIME ? time : log_time_from_unix(value);
     return time != NO_TIME ? time : log_clock_take(clock, &value);
 }
 
-TimeMs log_time_from_unix(Span number) {
+TimeMs log_time_from_unix(Slice number) {
     enum { SECOND_DIGITS = 10, MOST_DIGITS = 19 };
-    Span digits = span_take_all(&number, G_ASCII_DIGIT);
+    Slice digits = slice_take_all(&number, G_ASCII_DIGIT);
     skip_fraction(&number);
-    size_t count = span_length(digits);
-    if (!span_is_empty(number) || count < SECOND_DIGITS || count > MOST_DIGITS || count % 3 != 1 ||
+    size_t count = slice_length(digits);
+    if (!slice_is_empty(number) || count < SECOND_DIGITS || count > MOST_DIGITS || count % 3 != 1 ||
         *digits.at != '1') {
         return NO_TIME;
     }
-    return (1000000000 + span_number((Span){digits.at + 1, digits.at + SECOND_DIGITS})) * SECOND_MS;
+    return (1000000000 + slice_number((Slice){digits.at + 1, digits.at + SECOND_DIGITS})) *
+           SECOND_MS;
 }

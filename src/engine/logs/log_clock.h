@@ -26,13 +26,13 @@ typedef struct {
 } LogClock;
 
 /* Steps over the date and time that `text` starts with; else returns NO_TIME. */
-TimeMs log_clock_take(LogClock *clock, Span *text);
+TimeMs log_clock_take(LogClock *clock, Slice *text);
 
 /* The same, but only for a time in the minute of the last one, spelled alike. Many times faster. */
-TimeMs log_clock_take_again(const LogClock *clock, Span *text);
+TimeMs log_clock_take_again(const LogClock *clock, Slice *text);
 
 /* A field's whole value, which may also be Unix time. */
-TimeMs log_clock_read(LogClock *clock, Span value);
+TimeMs log_clock_read(LogClock *clock, Slice value);
 
 /* Unix time in s, ms, µs or ns, between 2001 and 2033: other numbers are likelier to be ids. */
-TimeMs log_time_from_unix(Span number);
+TimeMs log_time_from_unix(Slice number);

@@ -16,70 +16,70 @@ static void append_mask(GString *text) {
     while (length > 0 && strchr(" ,:;#@+~*|-./\\", text->str[length - 1])) {
         length--;
     }
-    if (span_ends_with((Span){text->str, text->str + length}, MASK)) {
+    if (slice_ends_with((Slice){text->str, text->str + length}, MASK)) {
         g_string_truncate(text, length);
     } else {
         g_string_append(text, MASK);
     }
 }
 
-static bool is_exception(Span name) {
-    return span_ends_with(name, "Exception") || span_ends_with(name, "Error");
+static bool is_exception(Slice name) {
+    return slice_ends_with(name, "Exception") || slice_ends_with(name, "Error");
 }
 
 /* A long number, or a byte of a hardware address. */
-static bool is_hexadecimal(Span word, Span before, Span after) {
-    bool in_address = span_last(before) == ':' ||
-                      (span_peek(after, 0) == ':' && g_ascii_isxdigit(span_peek(after, 1)));
-    return (span_length(word) >= 8 || (span_length(word) == 2 && in_address)) &&
-           span_is_all(word, G_ASCII_XDIGIT);
+static bool is_hexadecimal(Slice word, Slice before, Slice after) {
+    bool in_address = slice_last(before) == ':' ||
+                      (slice_peek(after, 0) == ':' && g_ascii_isxdigit(slice_peek(after, 1)));
+    return (slice_length(word) >= 8 || (slice_length(word) == 2 && in_address)) &&
+           slice_is_all(word, G_ASCII_XDIGIT);
 }
 
 /* Of key=value or key="value", unless it is what the message is about. */
-static bool is_value(Span word, Span before, Span after) {
+static bool is_value(Slice word, Slice before, Slice after) {
     static const char *const subjects[] = {"msg=", "message=", "event=", "action="};
-    if (span_last(before) == '"' && span_peek(after, 0) == '"') {
+    if (slice_last(before) == '"' && slice_peek(after, 0) == '"') {
         before.end--;
     }
-    bool value = span_last(before) == '=' && !word_carries_meaning(word);
+    bool value = slice_last(before) == '=' && !word_carries_meaning(word);
     for (size_t i = 0; value && i < G_N_ELEMENTS(subjects); i++) {
-        value = !span_ends_with(before, subjects[i]);
+        value = !slice_ends_with(before, subjects[i]);
     }
     return value;
 }
 
 /* "example.com" and "config.yaml", but not "Connection.closeAll". */
-static bool is_host_or_file(Span word, Span after) {
-    const char *dot = memrchr(word.at, '.', span_length(word));
-    return dot && span_is_all((Span){dot + 1, word.end}, G_ASCII_LOWER) && word.end - dot > 2 &&
-           span_peek(after, 0) != '(';
+static bool is_host_or_file(Slice word, Slice after) {
+    const char *dot = memrchr(word.at, '.', slice_length(word));
+    return dot && slice_is_all((Slice){dot + 1, word.end}, G_ASCII_LOWER) && word.end - dot > 2 &&
+           slice_peek(after, 0) != '(';
 }
 
 /* One slash between two words, as in "I/O" and "read/write", makes no path. */
-static bool is_path(Span word, char before, Span after) {
-    Span rest = word;
-    span_take_until(&rest, '/');
-    return *word.at == '/' || span_has(rest, '/') || before == '\\' || before == '@' ||
-           span_starts_with(after, "://");
+static bool is_path(Slice word, char before, Slice after) {
+    Slice rest = word;
+    slice_take_until(&rest, '/');
+    return *word.at == '/' || slice_has(rest, '/') || before == '\\' || before == '@' ||
+           slice_starts_with(after, "://");
 }
 
-static bool is_variable(Span word, const GString *before, Span after) {
+static bool is_variable(Slice word, const GString *before, Slice after) {
     static const char *const values[] = {"true", "false", "null", "nil", "none", "nan", "jan",
                                          "feb",  "mar",   "apr",  "jun", "jul",  "aug", "sep",
                                          "oct",  "nov",   "dec",  "mon", "tue",  "wed", "thu",
                                          "fri",  "sat",   "sun",  NULL};
     static const char *const after_time[] = {"am",  "pm",  "utc", "gmt", "cet", "cest", "est",
                                              "edt", "cst", "cdt", "pst", "pdt", NULL};
-    Span so_far = {before->str, before->str + before->len};
-    return span_has(word, '0') || is_path(word, span_last(so_far), after) ||
+    Slice so_far = {before->str, before->str + before->len};
+    return slice_has(word, '0') || is_path(word, slice_last(so_far), after) ||
            is_host_or_file(word, after) || is_hexadecimal(word, so_far, after) ||
-           is_value(word, so_far, after) || span_is_among(word, values) ||
-           (span_ends_with(so_far, MASK " ") && span_is_among(word, after_time)) ||
-           (span_length(word) == 3 && span_starts_with(word, "May"));
+           is_value(word, so_far, after) || slice_is_among(word, values) ||
+           (slice_ends_with(so_far, MASK " ") && slice_is_among(word, after_time)) ||
+           (slice_length(word) == 3 && slice_starts_with(word, "May"));
 }
 
 /* Past the bracket that closes the one that `text` starts with; or the end. */
-static const char *past_closing(Span text, char closing) {
+static const char *past_closing(Slice text, char closing) {
     char opening = *text.at;
     int depth = 0;
     do {
@@ -90,48 +90,48 @@ static const char *past_closing(Span text, char closing) {
 }
 
 /* An object as programs print it, "{...}" or "Order(id=...)", or a list of words, "[a, b]". */
-static char closing_of_data(Span text, const GString *before) {
+static char closing_of_data(Slice text, const GString *before) {
     char opening = *text.at++;
     if (opening != '(' && opening != '[') {
         return opening == '{' ? '}' : '\0';
     }
-    span_take_all(&text, G_ASCII_ALNUM);
+    slice_take_all(&text, G_ASCII_ALNUM);
     if (opening == '(') {
-        return span_take(&text, "=") && g_ascii_isalpha(before->str[before->len - 1]) ? ')' : '\0';
+        return slice_take(&text, "=") && g_ascii_isalpha(before->str[before->len - 1]) ? ')' : '\0';
     }
     bool listed = false;
-    while (span_take(&text, ", ")) {
-        listed = !span_is_empty(span_take_all(&text, G_ASCII_ALNUM));
+    while (slice_take(&text, ", ")) {
+        listed = !slice_is_empty(slice_take_all(&text, G_ASCII_ALNUM));
     }
-    return listed && span_take(&text, "]") ? ']' : '\0';
+    return listed && slice_take(&text, "]") ? ']' : '\0';
 }
 
-static bool is_tracing_key(Span field) {
+static bool is_tracing_key(Slice field) {
     static const char *const keys[] = {"traceid", "spanid", "trace_id", "span_id", NULL};
-    return span_is_among(field, keys);
+    return slice_is_among(field, keys);
 }
 
 /* A thread in brackets, a logger's dotted name, a trace id or a mere separator. */
-static bool take_header_field(Span *text) {
-    Span rest = *text;
+static bool take_header_field(Slice *text) {
+    Slice rest = *text;
     if (*rest.at == '[') {
         rest.at = past_closing(rest, ']');
-        span_take(&rest, ":");
+        slice_take(&rest, ":");
     } else {
-        while (!span_is_empty(rest) && !g_ascii_isspace(*rest.at)) {
+        while (!slice_is_empty(rest) && !g_ascii_isspace(*rest.at)) {
             rest.at++;
         }
-        Span field = {text->at, rest.at - (rest.at > text->at && rest.at[-1] == ':')};
-        bool known = span_has(field, '.') && span_last(field) != '.' && !span_has(field, '(') &&
-                     !span_has(field, '=') && !is_exception(field);
-        if (is_tracing_key(field) && span_take(&rest, " 0")) {
+        Slice field = {text->at, rest.at - (rest.at > text->at && rest.at[-1] == ':')};
+        bool known = slice_has(field, '.') && slice_last(field) != '.' && !slice_has(field, '(') &&
+                     !slice_has(field, '=') && !is_exception(field);
+        if (is_tracing_key(field) && slice_take(&rest, " 0")) {
             known = true;
         }
-        if (!known && !span_is_empty(field) && !span_is_all(field, G_ASCII_PUNCT)) {
+        if (!known && !slice_is_empty(field) && !slice_is_all(field, G_ASCII_PUNCT)) {
             return false;
         }
     }
-    if (span_is_empty(span_take_all(&rest, G_ASCII_SPACE)) || span_is_empty(rest)) {
+    if (slice_is_empty(slice_take_all(&rest, G_ASCII_SPACE)) || slice_is_empty(rest)) {
         return false;
     }
     *text = rest;
@@ -139,12 +139,12 @@ static bool take_header_field(Span *text) {
 }
 
 /* Punctuation at a token's end, such as a full stop, is no part of the word. */
-static Span take_word(Span *text) {
-    Span word = {text->at, text->at};
+static Slice take_word(Slice *text) {
+    Slice word = {text->at, text->at};
     while (word.end < text->end && mask_is_word_byte(*word.end)) {
         word.end++;
     }
-    while (span_length(word) > 1 && strchr(".-", span_last(word))) {
+    while (slice_length(word) > 1 && strchr(".-", slice_last(word))) {
         word.end--;
     }
     text->at = word.end;
@@ -152,55 +152,55 @@ static Span take_word(Span *text) {
 }
 
 /* What follows a URL's path. */
-static void skip_query(Span *text) {
-    if (span_peek(*text, 0) == '?' || span_starts_with(*text, "://")) {
-        while (!span_is_empty(*text) && !strchr(" \"'),]", *text->at)) {
+static void skip_query(Slice *text) {
+    if (slice_peek(*text, 0) == '?' || slice_starts_with(*text, "://")) {
+        while (!slice_is_empty(*text) && !strchr(" \"'),]", *text->at)) {
             text->at++;
         }
     }
 }
 
-char *mask_variables(Span skeleton) {
+char *mask_variables(Slice skeleton) {
     GString *text = g_string_new(NULL);
     /* Where the skeleton was cut, half a word may be left. */
-    bool cut = span_length(skeleton) >= SKELETON_BYTES;
-    span_take_all(&skeleton, G_ASCII_SPACE);
-    span_take(&skeleton, "0 --- "); /* Spring Boot's process id */
-    while (!span_is_empty(skeleton) && take_header_field(&skeleton)) {
+    bool cut = slice_length(skeleton) >= SKELETON_BYTES;
+    slice_take_all(&skeleton, G_ASCII_SPACE);
+    slice_take(&skeleton, "0 --- "); /* Spring Boot's process id */
+    while (!slice_is_empty(skeleton) && take_header_field(&skeleton)) {
     }
     int words = 0;
-    while (!span_is_empty(skeleton) && words < MOST_WORDS) {
+    while (!slice_is_empty(skeleton) && words < MOST_WORDS) {
         char closing = words > 0 ? closing_of_data(skeleton, text) : '\0';
         if (closing) {
             skeleton.at = past_closing(skeleton, closing);
             append_mask(text);
-        } else if (!span_is_empty(span_take_all(&skeleton, G_ASCII_SPACE | G_ASCII_CNTRL))) {
+        } else if (!slice_is_empty(slice_take_all(&skeleton, G_ASCII_SPACE | G_ASCII_CNTRL))) {
             g_string_append_c(text, ' ');
         } else if (!mask_is_word_byte(*skeleton.at)) {
             g_string_append_c(text, *skeleton.at++);
         } else {
-            Span word = take_word(&skeleton);
-            if (is_variable(word, text, skeleton) || (cut && span_is_empty(skeleton))) {
+            Slice word = take_word(&skeleton);
+            if (is_variable(word, text, skeleton) || (cut && slice_is_empty(skeleton))) {
                 skip_query(&skeleton);
                 append_mask(text);
             } else {
-                g_string_append_len(text, word.at, (gssize)span_length(word));
-                words += !span_is_all(word, G_ASCII_PUNCT);
+                g_string_append_len(text, word.at, (gssize)slice_length(word));
+                words += !slice_is_all(word, G_ASCII_PUNCT);
             }
         }
     }
-    if (!span_is_empty(skeleton)) {
+    if (!slice_is_empty(skeleton)) {
         g_string_append_c(text, ' ');
         append_mask(text);
     }
     return g_strchomp(g_string_free(text, false));
 }
 
-char *mask_part(const char *text, Span part) {
+char *mask_part(const char *text, Slice part) {
     GString *masked = g_string_new_len(text, part.at - text);
     append_mask(masked);
-    Span rest = span_of(part.end);
-    while (span_take(&rest, " " MASK) || span_take(&rest, ", " MASK)) {
+    Slice rest = slice_of(part.end);
+    while (slice_take(&rest, " " MASK) || slice_take(&rest, ", " MASK)) {
     }
     return g_string_free(g_string_append(masked, rest.at), false);
 }

@@ -55,13 +55,13 @@ const GPtrArray *miner_templates(const Miner *miner) {
     return miner->templates;
 }
 
-static bool has_keyword(Span message, const char *keyword) {
+static bool has_keyword(Slice message, const char *keyword) {
     size_t length = strlen(keyword);
     for (const char *at = message.at; (size_t)(message.end - at) >= length; at++) {
         if ((*at | ('a' ^ 'A')) == (*keyword | ('a' ^ 'A')) &&
             (at == message.at || !g_ascii_isalnum(at[-1])) &&
             g_ascii_strncasecmp(at, keyword, length) == 0 &&
-            !g_ascii_isalnum(span_peek((Span){at, message.end}, length))) {
+            !g_ascii_isalnum(slice_peek((Slice){at, message.end}, length))) {
             return true;
         }
     }
@@ -197,7 +197,7 @@ static Occurrences *place_text(Miner *miner, const char *text, uint64_t family, 
     return occurrences;
 }
 
-static void skeleton_make(const Miner *miner, Span message, Skeleton *skeleton) {
+static void skeleton_make(const Miner *miner, Slice message, Skeleton *skeleton) {
     if (miner->options->miner == MINER_COSINE) {
         skeleton_drop_numbers(message, skeleton);
     } else {
@@ -206,20 +206,20 @@ static void skeleton_make(const Miner *miner, Span message, Skeleton *skeleton) 
 }
 
 /* A secret made of letters would pass for a word, so it is first made a number. */
-static char *template_text_of(const Miner *miner, Span message, Skeleton *skeleton) {
-    message.end = message.at + MIN(span_length(message), SECRETS_MOST_BYTES);
+static char *template_text_of(const Miner *miner, Slice message, Skeleton *skeleton) {
+    message.end = message.at + MIN(slice_length(message), SECRETS_MOST_BYTES);
     g_autofree char *masked = miner->options->keeps_secrets ? NULL : secrets_mask(message, "0");
     if (masked) {
-        skeleton_make(miner, span_of(masked), skeleton);
+        skeleton_make(miner, slice_of(masked), skeleton);
     }
     return miner->options->miner == MINER_COSINE
                ? g_strndup(skeleton->text, skeleton->length)
-               : mask_variables((Span){skeleton->text, skeleton->text + skeleton->length});
+               : mask_variables((Slice){skeleton->text, skeleton->text + skeleton->length});
 }
 
 Occurrences *miner_place(Miner *miner, const LogRecord *record, const char *component) {
     Skeleton skeleton;
-    bool bare_request = span_is_empty(record->message) && record->request.status != 0;
+    bool bare_request = slice_is_empty(record->message) && record->request.status != 0;
     if (bare_request) {
         skeleton.length = request_describe(&record->request, true, skeleton.text);
     } else {

@@ -8,14 +8,14 @@
 
 enum { MOST_PREFIX_FIELDS = 6, MOST_FIELDS_TO_LEVEL = 5 };
 
-static void skip_separators(Span *text) {
+static void skip_separators(Slice *text) {
     while (text->at < text->end && (*text->at == ' ' || *text->at == '|' || *text->at == '\t')) {
         text->at++;
     }
 }
 
-static Span take_field(Span *text) {
-    Span field = {text->at, text->at};
+static Slice take_field(Slice *text) {
+    Slice field = {text->at, text->at};
     while (field.end < text->end && *field.end != ' ' && *field.end != '|' && *field.end != '\t') {
         field.end++;
     }
@@ -24,33 +24,34 @@ static Span take_field(Span *text) {
     return field;
 }
 
-static bool is_prose(Span field) {
-    field.end -= span_last(field) == ':' || span_last(field) == ',';
-    return g_ascii_islower(span_last(field)) && span_is_all(field, G_ASCII_ALPHA);
+static bool is_prose(Slice field) {
+    field.end -= slice_last(field) == ':' || slice_last(field) == ',';
+    return g_ascii_islower(slice_last(field)) && slice_is_all(field, G_ASCII_ALPHA);
 }
 
 /* "INFO", "[error]", "Warning:", "[core:error]", "level=info". A bare word in lower case is prose,
  * unless `leads`. */
-static LogLevel level_of_field(Span field, bool leads) {
-    bool marked = span_take(&field, "[") || span_take(&field, "<") || span_take(&field, "level=");
-    Span word = span_take_all(&field, G_ASCII_ALPHA);
-    if (marked && span_take(&field, ":")) {
-        word = span_take_all(&field, G_ASCII_ALPHA);
+static LogLevel level_of_field(Slice field, bool leads) {
+    bool marked =
+        slice_take(&field, "[") || slice_take(&field, "<") || slice_take(&field, "level=");
+    Slice word = slice_take_all(&field, G_ASCII_ALPHA);
+    if (marked && slice_take(&field, ":")) {
+        word = slice_take_all(&field, G_ASCII_ALPHA);
     }
-    bool is_whole = span_is_empty(field) || span_is_all(field, G_ASCII_PUNCT);
-    if (!is_whole || !(marked || leads || g_ascii_isupper(span_last(word)))) {
+    bool is_whole = slice_is_empty(field) || slice_is_all(field, G_ASCII_PUNCT);
+    if (!is_whole || !(marked || leads || g_ascii_isupper(slice_last(word)))) {
         return LEVEL_UNKNOWN;
     }
-    bool letter = span_length(word) == 1 && (span_is_empty(field) || marked);
+    bool letter = slice_length(word) == 1 && (slice_is_empty(field) || marked);
     return letter ? level_from_letter(*word.at) : level_from_word(word);
 }
 
 /* Steps past the level, if there is one among the next `fields`. */
-static LogLevel take_level(Span *text, size_t fields) {
-    Span rest = *text;
+static LogLevel take_level(Slice *text, size_t fields) {
+    Slice rest = *text;
     /* Python's default: "ERROR:root:message". */
-    Span word = span_take_all(&rest, G_ASCII_UPPER);
-    LogLevel level = span_take(&rest, ":") ? level_from_word(word) : LEVEL_UNKNOWN;
+    Slice word = slice_take_all(&rest, G_ASCII_UPPER);
+    LogLevel level = slice_take(&rest, ":") ? level_from_word(word) : LEVEL_UNKNOWN;
     if (level != LEVEL_UNKNOWN) {
         skip_separators(&rest);
         *text = rest;
@@ -58,17 +59,17 @@ static LogLevel take_level(Span *text, size_t fields) {
     }
     rest = *text;
     bool after_prose = false;
-    for (size_t i = 0; i < fields && !span_is_empty(rest); i++) {
-        Span field = take_field(&rest);
+    for (size_t i = 0; i < fields && !slice_is_empty(rest); i++) {
+        Slice field = take_field(&rest);
         level = level_of_field(field, i == 0);
-        if (level != LEVEL_UNKNOWN && !(span_length(field) == 1 && (after_prose || fields == 1))) {
+        if (level != LEVEL_UNKNOWN && !(slice_length(field) == 1 && (after_prose || fields == 1))) {
             /* In "Error opening file", the level is also the message's first word. */
             bool in_sentence = is_prose(field) && level != LEVEL_INFO;
-            text->at = in_sentence || span_is_empty(rest) ? text->at : rest.at;
+            text->at = in_sentence || slice_is_empty(rest) ? text->at : rest.at;
             return level;
         }
-        if (field.at[0] == '[' && !span_has(field, ']')) {
-            span_take_until(&rest, ']');
+        if (field.at[0] == '[' && !slice_has(field, ']')) {
+            slice_take_until(&rest, ']');
             skip_separators(&rest);
         } else if (is_prose(field)) {
             if (after_prose) {
@@ -81,19 +82,19 @@ static LogLevel take_level(Span *text, size_t fields) {
 }
 
 /* The field's own marks: brackets, or glog's initial. */
-static TimeMs take_time_field(PlainLayout *layout, Span *text, bool again, LogLevel *level) {
-    Span rest = *text;
-    bool bracketed = span_take(&rest, "[");
+static TimeMs take_time_field(PlainLayout *layout, Slice *text, bool again, LogLevel *level) {
+    Slice rest = *text;
+    bool bracketed = slice_take(&rest, "[");
     LogLevel initial =
-        g_ascii_isdigit(span_peek(rest, 1)) ? level_from_letter(*rest.at) : LEVEL_UNKNOWN;
+        g_ascii_isdigit(slice_peek(rest, 1)) ? level_from_letter(*rest.at) : LEVEL_UNKNOWN;
     rest.at += initial != LEVEL_UNKNOWN;
     TimeMs time =
         again ? log_clock_take_again(&layout->clock, &rest) : log_clock_take(&layout->clock, &rest);
     if (time != NO_TIME) {
-        while (bracketed && !span_is_empty(rest) && *rest.at != ']' && *rest.at != '[') {
+        while (bracketed && !slice_is_empty(rest) && *rest.at != ']' && *rest.at != '[') {
             rest.at++;
         }
-        (void)(span_take(&rest, "]") || span_take(&rest, ",") || span_take(&rest, ":"));
+        (void)(slice_take(&rest, "]") || slice_take(&rest, ",") || slice_take(&rest, ":"));
         *level = initial;
         *text = rest;
     }
@@ -101,24 +102,24 @@ static TimeMs take_time_field(PlainLayout *layout, Span *text, bool again, LogLe
 }
 
 /* Returns the time and steps past it. A date is preferred to Unix time, which may be an id. */
-static TimeMs find_time(PlainLayout *layout, Span *text, LogLevel *level) {
-    Span rest = *text;
+static TimeMs find_time(PlainLayout *layout, Slice *text, LogLevel *level) {
+    Slice rest = *text;
     for (size_t i = 0; i < layout->time_field; i++) {
         take_field(&rest);
     }
     TimeMs time = take_time_field(layout, &rest, true, level);
-    Span after_number = *text;
+    Slice after_number = *text;
     TimeMs number = NO_TIME;
     bool prose = false;
     rest = time == NO_TIME ? *text : rest;
-    for (size_t i = 0; time == NO_TIME && i <= MOST_PREFIX_FIELDS && !span_is_empty(rest); i++) {
+    for (size_t i = 0; time == NO_TIME && i <= MOST_PREFIX_FIELDS && !slice_is_empty(rest); i++) {
         if (!prose || i == 1 || *rest.at == '[') {
             time = take_time_field(layout, &rest, false, level);
             layout->time_field = time != NO_TIME ? i : layout->time_field;
         }
         if (time == NO_TIME) {
-            Span field = take_field(&rest);
-            prose |= i == 0 && (is_prose(field) || span_last(field) == ':');
+            Slice field = take_field(&rest);
+            prose |= i == 0 && (is_prose(field) || slice_last(field) == ':');
             if (!prose && number == NO_TIME && (number = log_time_from_unix(field)) != NO_TIME) {
                 after_number = rest;
             }
@@ -129,10 +130,10 @@ static TimeMs find_time(PlainLayout *layout, Span *text, LogLevel *level) {
 }
 
 /* "12:00:00.123", perhaps in brackets. */
-static bool take_time_of_day(Span *text) {
-    Span rest = *text;
-    span_take(&rest, "[");
-    if (span_peek(rest, 2) != ':' || span_peek(rest, 5) != ':' || !g_ascii_isdigit(*rest.at)) {
+static bool take_time_of_day(Slice *text) {
+    Slice rest = *text;
+    slice_take(&rest, "[");
+    if (slice_peek(rest, 2) != ':' || slice_peek(rest, 5) != ':' || !g_ascii_isdigit(*rest.at)) {
         return false;
     }
     take_field(&rest);
@@ -141,54 +142,54 @@ static bool take_time_of_day(Span *text) {
 }
 
 /* "<34>", which is eight times the facility plus the severity. */
-static bool take_priority(Span *text, LogRecord *record) {
-    Span rest = *text;
-    Span digits = span_take(&rest, "<") ? span_take_all(&rest, G_ASCII_DIGIT) : (Span){0};
-    if (span_is_empty(digits) || span_length(digits) > 3 || !span_take(&rest, ">")) {
+static bool take_priority(Slice *text, LogRecord *record) {
+    Slice rest = *text;
+    Slice digits = slice_take(&rest, "<") ? slice_take_all(&rest, G_ASCII_DIGIT) : (Slice){0};
+    if (slice_is_empty(digits) || slice_length(digits) > 3 || !slice_take(&rest, ">")) {
         return false;
     }
-    record->level = level_from_number(span_number(digits) % 8);
+    record->level = level_from_number(slice_number(digits) % 8);
     *text = rest;
     return true;
 }
 
 /* After the version: time, host, program, process, message id, structured data. */
-static void read_rfc5424(PlainLayout *layout, Span text, LogRecord *record) {
+static void read_rfc5424(PlainLayout *layout, Slice text, LogRecord *record) {
     record->time = log_clock_read(&layout->clock, take_field(&text));
     take_field(&text);
-    Span program = take_field(&text);
-    record->component = span_is_all(program, G_ASCII_PUNCT) ? (Span){0} : program;
+    Slice program = take_field(&text);
+    record->component = slice_is_all(program, G_ASCII_PUNCT) ? (Slice){0} : program;
     take_field(&text);
     take_field(&text);
-    span_take(&text, "-");
-    while (span_take(&text, "[")) {
-        while (!span_is_empty(text) && !span_take(&text, "]")) {
+    slice_take(&text, "-");
+    while (slice_take(&text, "[")) {
+        while (!slice_is_empty(text) && !slice_take(&text, "]")) {
             if (*text.at++ == '"') {
-                span_take_quoted(&text);
+                slice_take_quoted(&text);
             }
         }
     }
-    span_take(&text, " ");
-    span_take(&text, "\ufeff");
+    slice_take(&text, " ");
+    slice_take(&text, "\ufeff");
     record->message = text;
 }
 
-static bool starts_with_level(Span first, Span second) {
+static bool starts_with_level(Slice first, Slice second) {
     return level_of_field(first, true) != LEVEL_UNKNOWN ||
            level_of_field(second, true) != LEVEL_UNKNOWN;
 }
 
 /* "host program[12]: ". Without the process id it could be prose, unless the log is known to be
  * syslog. */
-static bool take_syslog_program(PlainLayout *layout, Span *text, LogRecord *record) {
-    Span rest = *text;
-    Span host = take_field(&rest);
-    Span tag = span_take_until(&rest, ' ');
-    if (span_last(tag) != ':' || span_last(host) == ':' || *host.at == '[' ||
-        !(span_ends_with(tag, "]:") || (layout->is_syslog && !starts_with_level(host, tag)))) {
+static bool take_syslog_program(PlainLayout *layout, Slice *text, LogRecord *record) {
+    Slice rest = *text;
+    Slice host = take_field(&rest);
+    Slice tag = slice_take_until(&rest, ' ');
+    if (slice_last(tag) != ':' || slice_last(host) == ':' || *host.at == '[' ||
+        !(slice_ends_with(tag, "]:") || (layout->is_syslog && !starts_with_level(host, tag)))) {
         return false;
     }
-    Span program = {tag.at, tag.at};
+    Slice program = {tag.at, tag.at};
     for (; *program.end != '[' && *program.end != '(' && *program.end != ':'; program.end++) {
         /* "/usr/sbin/cron" is cron, and "postfix/smtpd" is postfix. */
         if (*program.end == '/' && *tag.at != '/') {
@@ -196,7 +197,7 @@ static bool take_syslog_program(PlainLayout *layout, Span *text, LogRecord *reco
         }
         program.at = *program.end == '/' ? program.end + 1 : program.at;
     }
-    if (span_is_empty(program)) {
+    if (slice_is_empty(program)) {
         return false;
     }
     layout->is_syslog = true;
@@ -206,40 +207,40 @@ static bool take_syslog_program(PlainLayout *layout, Span *text, LogRecord *reco
 }
 
 /* What Compose and kubectl put before each line: "web-1  | ", "[pod/web-5d9c/app] ". */
-static bool take_container_prefix(Span *text, LogRecord *record) {
-    Span rest = *text;
-    if (span_take(&rest, "[pod/")) {
-        span_take_until(&rest, '/');
-        record->component = span_take_until(&rest, ']');
+static bool take_container_prefix(Slice *text, LogRecord *record) {
+    Slice rest = *text;
+    if (slice_take(&rest, "[pod/")) {
+        slice_take_until(&rest, '/');
+        record->component = slice_take_until(&rest, ']');
     } else {
-        if (!g_ascii_islower(span_peek(rest, 0))) {
+        if (!g_ascii_islower(slice_peek(rest, 0))) {
             return false;
         }
-        Span name = span_take_until(&rest, ' ');
-        Span replica = {name.end, name.end};
+        Slice name = slice_take_until(&rest, ' ');
+        Slice replica = {name.end, name.end};
         while (replica.at > name.at && g_ascii_isdigit(replica.at[-1])) {
             replica.at--;
         }
-        span_take_all(&rest, G_ASCII_SPACE);
-        if (span_is_empty(replica) || !strchr("-_", replica.at[-1]) || !span_take(&rest, "|")) {
+        slice_take_all(&rest, G_ASCII_SPACE);
+        if (slice_is_empty(replica) || !strchr("-_", replica.at[-1]) || !slice_take(&rest, "|")) {
             return false;
         }
-        record->component = (Span){name.at, replica.at - 1};
+        record->component = (Slice){name.at, replica.at - 1};
     }
-    span_take(&rest, " ");
+    slice_take(&rest, " ");
     *text = rest;
     return true;
 }
 
 /* `text` follows the time. With `is_runtimes`, that is spelled as `docker logs` and `kubectl logs`
  * spell it. */
-static PlainKind read_after_time(PlainLayout *layout, bool is_runtimes, Span *text,
+static PlainKind read_after_time(PlainLayout *layout, bool is_runtimes, Slice *text,
                                  LogRecord *record) {
-    if (span_take(text, " stdout ") || span_take(text, " stderr ")) {
-        bool partial = span_peek(span_take_until(text, ' '), 0) == 'P';
+    if (slice_take(text, " stdout ") || slice_take(text, " stderr ")) {
+        bool partial = slice_peek(slice_take_until(text, ' '), 0) == 'P';
         return partial ? PLAIN_PARTIAL : PLAIN_WRAPPED;
     }
-    if ((is_runtimes || span_starts_with(*text, " {")) && span_take(text, " ")) {
+    if ((is_runtimes || slice_starts_with(*text, " {")) && slice_take(text, " ")) {
         return PLAIN_WRAPPED;
     }
     skip_separators(text);
@@ -249,7 +250,7 @@ static PlainKind read_after_time(PlainLayout *layout, bool is_runtimes, Span *te
         return PLAIN_HEADED;
     }
     if (record->level == LEVEL_UNKNOWN || layout->is_syslog) {
-        Span rest = *text;
+        Slice rest = *text;
         LogLevel level = layout->is_syslog ? LEVEL_UNKNOWN : take_level(&rest, 1);
         if (level == LEVEL_UNKNOWN && take_syslog_program(layout, text, record)) {
             return PLAIN_WRAPPED;
@@ -261,11 +262,11 @@ static PlainKind read_after_time(PlainLayout *layout, bool is_runtimes, Span *te
     return PLAIN_HEADED;
 }
 
-static PlainKind read_header(PlainLayout *layout, Span *text, LogRecord *record) {
+static PlainKind read_header(PlainLayout *layout, Slice *text, LogRecord *record) {
     if (take_container_prefix(text, record)) {
         return PLAIN_WRAPPED;
     }
-    Span start = *text;
+    Slice start = *text;
     LogLevel initial = LEVEL_UNKNOWN;
     record->time = find_time(layout, text, &initial);
     if (record->time == NO_TIME) {
@@ -275,17 +276,17 @@ static PlainKind read_header(PlainLayout *layout, Span *text, LogRecord *record)
         bool leveled = level != LEVEL_UNKNOWN && !is_prose(take_field(&start));
         return clocked || leveled ? PLAIN_HEADED : PLAIN_BARE;
     }
-    Span stamp = {start.at, text->at};
-    layout->is_syslog |= span_length(stamp) == strlen("Mar  2 12:00:00") &&
+    Slice stamp = {start.at, text->at};
+    layout->is_syslog |= slice_length(stamp) == strlen("Mar  2 12:00:00") &&
                          g_ascii_isalpha(*stamp.at) && stamp.at[3] == ' ';
-    bool is_runtimes = !layout->is_syslog && span_last(stamp) == 'Z' &&
-                       span_length(stamp) == strlen("2026-03-02T12:00:00.123456789Z");
+    bool is_runtimes = !layout->is_syslog && slice_last(stamp) == 'Z' &&
+                       slice_length(stamp) == strlen("2026-03-02T12:00:00.123456789Z");
     LogLevel leading = layout->time_field > 0 ? take_level(&start, 1) : initial;
     record->level = MAX(record->level, leading);
-    if (initial != LEVEL_UNKNOWN && span_has(*text, ']')) {
-        span_take_until(text, ']'); /* glog's thread and source line */
+    if (initial != LEVEL_UNKNOWN && slice_has(*text, ']')) {
+        slice_take_until(text, ']'); /* glog's thread and source line */
     }
-    if (span_is_empty(*text) && layout->time_field > 0) {
+    if (slice_is_empty(*text) && layout->time_field > 0) {
         text->at = stamp.at; /* the words before the time are the message: MySQL's "# Time:" */
         return PLAIN_HEADED;
     }
@@ -294,24 +295,24 @@ static PlainKind read_header(PlainLayout *layout, Span *text, LogRecord *record)
 
 /* Most messages inside another layer have no header, and looking for one is dear. A word of three
  * letters may start a date, and one before a dash an access log's line. */
-static bool starts_with_prose(Span text) {
-    Span word = span_take_all(&text, G_ASCII_ALPHA);
-    bool date = span_length(word) == 3 && g_ascii_isupper(*word.at);
-    bool host = span_starts_with(text, " - ");
-    return g_ascii_islower(span_last(word)) && span_peek(text, 0) == ' ' && !date && !host &&
+static bool starts_with_prose(Slice text) {
+    Slice word = slice_take_all(&text, G_ASCII_ALPHA);
+    bool date = slice_length(word) == 3 && g_ascii_isupper(*word.at);
+    bool host = slice_starts_with(text, " - ");
+    return g_ascii_islower(slice_last(word)) && slice_peek(text, 0) == ' ' && !date && !host &&
            level_from_word(word) == LEVEL_UNKNOWN;
 }
 
-PlainKind plain_line_read(PlainLayout *layout, Span text, LogRecord *record) {
+PlainKind plain_line_read(PlainLayout *layout, Slice text, LogRecord *record) {
     if (take_priority(&text, record)) {
         layout->is_syslog = true;
-        if (span_take(&text, "1 ")) {
+        if (slice_take(&text, "1 ")) {
             read_rfc5424(layout, text, record);
             return PLAIN_WRAPPED;
         }
     }
     bool bare =
-        g_ascii_isspace(span_peek(text, 0)) || (layout->is_inner && starts_with_prose(text));
+        g_ascii_isspace(slice_peek(text, 0)) || (layout->is_inner && starts_with_prose(text));
     PlainKind kind = bare ? PLAIN_BARE : read_header(layout, &text, record);
     record->message = text;
     return kind;

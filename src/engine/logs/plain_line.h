@@ -21,4 +21,4 @@ typedef enum {
 } PlainKind;
 
 /* Sets the fields of `record` that `text` has, and always the message. */
-PlainKind plain_line_read(PlainLayout *layout, Span text, LogRecord *record);
+PlainKind plain_line_read(PlainLayout *layout, Slice text, LogRecord *record);

@@ -4,4 +4,4 @@
 #include "engine/logs/record.h"
 
 /* `text` follows the time, in the HTTP log of HAProxy, of an AWS load balancer, or of Gin. */
-bool proxy_line_read(Span text, Request *request);
+bool proxy_line_read(Slice text, Request *request);

@@ -10,17 +10,17 @@
 /* An HTTP request that was served. */
 typedef struct {
     int status; /* 0 if the record tells of no request */
-    Span method;
-    Span path;
+    Slice method;
+    Slice path;
     double seconds; /* NaN if it is not logged */
 } Request;
 
 typedef struct {
-    Span line;   /* as it stands in the file, without colour codes */
+    Slice line;  /* as it stands in the file, without colour codes */
     TimeMs time; /* or NO_TIME */
     LogLevel level;
-    Span component; /* empty unless the line names one */
-    Span message;   /* what is mined; empty for a line that is all request */
+    Slice component; /* empty unless the line names one */
+    Slice message;   /* what is mined; empty for a line that is all request */
     Request request;
     bool continues; /* the line belongs to the record before it */
 } LogRecord;

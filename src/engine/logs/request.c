@@ -9,13 +9,13 @@ enum { METHOD_BYTES = 12, SEGMENT_BYTES = 32, MOST_SEGMENTS = 4, MOST_KINDS = 51
 static const double SHORTEST_SECONDS = 1e-4;
 static const double BINS_PER_DOUBLING = 8;
 
-static bool is_version(Span segment) {
-    return span_take(&segment, "v") && span_length(segment) <= 2 &&
-           span_is_all(segment, G_ASCII_DIGIT);
+static bool is_version(Slice segment) {
+    return slice_take(&segment, "v") && slice_length(segment) <= 2 &&
+           slice_is_all(segment, G_ASCII_DIGIT);
 }
 
 /* A slug, "what-we-did-next", is an id too. */
-static bool is_fixed_segment(Span segment) {
+static bool is_fixed_segment(Slice segment) {
     int hyphens = 0;
     for (const char *at = segment.at; at < segment.end; at++) {
         hyphens += *at == '-';
@@ -23,30 +23,30 @@ static bool is_fixed_segment(Span segment) {
             return is_version(segment);
         }
     }
-    return hyphens <= 2 && span_length(segment) <= SEGMENT_BYTES;
+    return hyphens <= 2 && slice_length(segment) <= SEGMENT_BYTES;
 }
 
-static char *append(char *out, Span text) {
-    return out + span_copy(text, out, SEGMENT_BYTES);
+static char *append(char *out, Slice text) {
+    return out + slice_copy(text, out, SEGMENT_BYTES);
 }
 
 size_t request_describe(const Request *request, bool with_status,
                         char text[REQUEST_DESCRIPTION_BYTES]) {
-    Span method = request->method;
-    Span path = {request->path.at, span_find(request->path, '?')};
-    bool readable = span_length(method) <= METHOD_BYTES && span_is_all(method, G_ASCII_UPPER);
-    char *out = append(text, readable ? method : span_of(MASK));
+    Slice method = request->method;
+    Slice path = {request->path.at, slice_find(request->path, '?')};
+    bool readable = slice_length(method) <= METHOD_BYTES && slice_is_all(method, G_ASCII_UPPER);
+    char *out = append(text, readable ? method : slice_of(MASK));
     *out++ = ' ';
-    if (!span_take(&path, "/")) {
-        out = append(out, span_of(MASK));
+    if (!slice_take(&path, "/")) {
+        out = append(out, slice_of(MASK));
         path.at = path.end;
-    } else if (span_is_empty(path)) {
+    } else if (slice_is_empty(path)) {
         *out++ = '/';
     }
-    for (int i = 0; i < MOST_SEGMENTS && !span_is_empty(path); i++) {
-        Span segment = span_take_until(&path, '/');
+    for (int i = 0; i < MOST_SEGMENTS && !slice_is_empty(path); i++) {
+        Slice segment = slice_take_until(&path, '/');
         *out++ = '/';
-        out = append(out, is_fixed_segment(segment) ? segment : span_of(MASK));
+        out = append(out, is_fixed_segment(segment) ? segment : slice_of(MASK));
     }
     if (with_status) {
         *out++ = ' ';

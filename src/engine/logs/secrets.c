@@ -54,9 +54,9 @@ static const GRegex *secrets_regex(void) {
     return regex;
 }
 
-char *secrets_mask(Span text, const char *mask) {
+char *secrets_mask(Slice text, const char *mask) {
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match_full(secrets_regex(), text.at, (gssize)span_length(text), 0, 0, &match,
+    if (!g_regex_match_full(secrets_regex(), text.at, (gssize)slice_length(text), 0, 0, &match,
                             NULL)) {
         return NULL;
     }
@@ -75,7 +75,7 @@ char *secrets_mask(Span text, const char *mask) {
 
 void secrets_hide(GString *text) {
     g_string_truncate(text, SECRETS_MOST_BYTES);
-    g_autofree char *masked = secrets_mask((Span){text->str, text->str + text->len}, SECRET_MASK);
+    g_autofree char *masked = secrets_mask((Slice){text->str, text->str + text->len}, SECRET_MASK);
     if (masked) {
         g_string_assign(text, masked);
     }

@@ -4,10 +4,10 @@
 #include <stdint.h>
 
 #include "engine/logs/log_options.h"
-#include "engine/logs/span.h"
+#include "engine/logs/slice.h"
 
 typedef struct {
-    Span text;
+    Slice text;
     uint64_t hash;
 } ShapeWord;
 
@@ -27,7 +27,7 @@ uint64_t shape_id_without(const Shape *shape, size_t first, size_t skipped);
 uint64_t shape_id(const Shape *shape);
 
 /* What lies before the word at `index`, or after the last word if that is the count. */
-Span shape_gap(const Shape *shape, size_t index);
+Slice shape_gap(const Shape *shape, size_t index);
 
 /* Sets `merged[i]` to the text, newly allocated, of the template that `shapes[i]` belongs to, if
  * that is another. Shapes come in the order in which they first appeared. */

@@ -76,9 +76,9 @@ static size_t mask_window(const char *window, size_t available, Skeleton *skelet
     return taken;
 }
 
-void skeleton_mask_digits(Span message, Skeleton *skeleton) {
+void skeleton_mask_digits(Slice message, Skeleton *skeleton) {
     char padded[MESSAGE_BYTES + 2 * WINDOW];
-    size_t length = span_copy(message, padded, MESSAGE_BYTES);
+    size_t length = slice_copy(message, padded, MESSAGE_BYTES);
     memset(padded + length, 0, WINDOW);
     skeleton->length = 0;
     for (size_t done = 0; done < length && skeleton->length < SKELETON_BYTES;) {
@@ -87,19 +87,19 @@ void skeleton_mask_digits(Span message, Skeleton *skeleton) {
     skeleton->length = MIN(skeleton->length, SKELETON_BYTES);
 }
 
-void skeleton_drop_numbers(Span message, Skeleton *skeleton) {
+void skeleton_drop_numbers(Slice message, Skeleton *skeleton) {
     size_t length = 0;
-    while (!span_is_empty(message) && length < SKELETON_BYTES) {
+    while (!slice_is_empty(message) && length < SKELETON_BYTES) {
         size_t start = length;
         bool lettered = false;
-        for (; !span_is_empty(message) && !g_ascii_isspace(*message.at); message.at++) {
+        for (; !slice_is_empty(message) && !g_ascii_isspace(*message.at); message.at++) {
             lettered |= g_ascii_isalpha(*message.at) || (*message.at & 0x80);
             skeleton->text[length] = *message.at;
             length += length < SKELETON_BYTES;
         }
         skeleton->text[length] = ' ';
         length = lettered ? length + 1 : start;
-        span_take_all(&message, G_ASCII_SPACE);
+        slice_take_all(&message, G_ASCII_SPACE);
     }
     skeleton->length = length - (length > 0);
 }

@@ -4,7 +4,7 @@
  * Messages with one skeleton have one template, so all that follows can be cached. */
 #pragma once
 
-#include "engine/logs/span.h"
+#include "engine/logs/slice.h"
 
 /* A skeleton is cut to this length: the start of a message is what tells its kind. */
 enum { SKELETON_BYTES = 384 };
@@ -20,7 +20,7 @@ static inline bool skeleton_is_token_byte(char c) {
 }
 
 /* Turns each token that holds a digit into "0". */
-void skeleton_mask_digits(Span message, Skeleton *skeleton);
+void skeleton_mask_digits(Slice message, Skeleton *skeleton);
 
 /* Huang's preparation: drops the fields, between spaces, that hold no letter. */
-void skeleton_drop_numbers(Span message, Skeleton *skeleton);
+void skeleton_drop_numbers(Slice message, Skeleton *skeleton);

@@ -26,7 +26,7 @@ static void take_key(JsonLines *lines, const JsonEvent *event) {
     if (end < PATH_BYTES) {
         memcpy(lines->path + start, event->text, event->length);
         lines->path[end] = '.';
-        lines->name = fields_look_up(lines->fields, (Span){lines->path, lines->path + end});
+        lines->name = fields_look_up(lines->fields, (Slice){lines->path, lines->path + end});
     }
 }
 
@@ -36,18 +36,18 @@ static bool take_event(const JsonEvent *event, void *data, GError **error G_GNUC
         take_key(lines, event);
         return true;
     }
-    Span value = {event->text, event->text + event->length};
+    Slice value = {event->text, event->text + event->length};
     if (lines->in_message && event->kind == JSON_NUMBER && event->depth == 2 &&
         event->length <= 3) {
-        g_string_append_c(lines->bytes, (char)span_number(value));
+        g_string_append_c(lines->bytes, (char)slice_number(value));
     } else if (event->kind == JSON_STRING || event->kind == JSON_NUMBER) {
         fields_set(lines->fields, lines->name, value);
     } else if (event->kind == JSON_ARRAY_START) {
         lines->path_ends[event->depth + 1] = PATH_BYTES;
         g_string_truncate(lines->bytes, 0);
     } else if (event->kind == JSON_ARRAY_END && lines->in_message) {
-        fields_set(lines->fields, fields_look_up(lines->fields, span_of("message")),
-                   (Span){lines->bytes->str, lines->bytes->str + lines->bytes->len});
+        fields_set(lines->fields, fields_look_up(lines->fields, slice_of("message")),
+                   (Slice){lines->bytes->str, lines->bytes->str + lines->bytes->len});
     }
     lines->name = NULL;
     lines->complete = event->depth == 0 && event->kind == JSON_OBJECT_END;
@@ -72,53 +72,53 @@ static bool is_record(const Fields *fields) {
 
 /* Most lines are flat objects without escapes, which this reads much faster than the parser.
  * False for any other. `text` follows the opening brace. */
-static bool read_flat_object(Span text, Fields *fields) {
-    if (span_has(text, '\\')) {
+static bool read_flat_object(Slice text, Fields *fields) {
+    if (slice_has(text, '\\')) {
         return false;
     }
     do {
-        span_take(&text, " ");
-        Span key = span_take(&text, "\"") ? span_take_until(&text, '"') : (Span){0};
-        if (!key.at || !span_take(&text, ":")) {
+        slice_take(&text, " ");
+        Slice key = slice_take(&text, "\"") ? slice_take_until(&text, '"') : (Slice){0};
+        if (!key.at || !slice_take(&text, ":")) {
             return false;
         }
-        span_take(&text, " ");
-        Span value = {text.at, text.at};
-        if (span_take(&text, "\"")) {
-            value = span_take_until(&text, '"');
-        } else if (span_take(&text, "true") || span_take(&text, "false") ||
-                   span_take(&text, "null")) {
+        slice_take(&text, " ");
+        Slice value = {text.at, text.at};
+        if (slice_take(&text, "\"")) {
+            value = slice_take_until(&text, '"');
+        } else if (slice_take(&text, "true") || slice_take(&text, "false") ||
+                   slice_take(&text, "null")) {
             continue;
         } else {
             double number;
-            value.end = text.at += number_scan(text.at, span_length(text), &number);
+            value.end = text.at += number_scan(text.at, slice_length(text), &number);
         }
         fields_set(fields, fields_look_up(fields, key), value);
-    } while (span_take(&text, ","));
-    return span_take(&text, "}") && span_is_empty(text);
+    } while (slice_take(&text, ","));
+    return slice_take(&text, "}") && slice_is_empty(text);
 }
 
-bool json_line_read(JsonLines *lines, Span text, Fields *fields) {
-    if (span_peek(text, 0) != '{') {
+bool json_line_read(JsonLines *lines, Slice text, Fields *fields) {
+    if (slice_peek(text, 0) != '{') {
         return false;
     }
     fields_reset(fields);
-    if (read_flat_object((Span){text.at + 1, text.end}, fields)) {
+    if (read_flat_object((Slice){text.at + 1, text.end}, fields)) {
         return true;
     }
     fields_reset(fields);
     lines->fields = fields;
     lines->complete = false;
     lines->reader = lines->reader ? lines->reader : json_reader_new("", take_event, lines);
-    bool valid = json_reader_feed(lines->reader, text.at, span_length(text), NULL);
-    if (!valid || !lines->complete || span_last(text) != '}') {
+    bool valid = json_reader_feed(lines->reader, text.at, slice_length(text), NULL);
+    if (!valid || !lines->complete || slice_last(text) != '}') {
         g_clear_pointer(&lines->reader, json_reader_free);
     }
     return lines->complete || is_record(fields);
 }
 
-static Span take_logfmt_key(Span *text) {
-    Span key = {text->at, text->at};
+static Slice take_logfmt_key(Slice *text) {
+    Slice key = {text->at, text->at};
     while (key.end < text->end &&
            (g_ascii_isalnum(*key.end) || *key.end == '_' || *key.end == '.' || *key.end == '@')) {
         key.end++;
@@ -127,23 +127,24 @@ static Span take_logfmt_key(Span *text) {
     return key;
 }
 
-void logfmt_pairs_read(Span text, Fields *fields) {
+void logfmt_pairs_read(Slice text, Fields *fields) {
     fields_reset(fields);
-    while (!span_is_empty(text)) {
-        Span key = take_logfmt_key(&text);
-        bool has_value = span_take(&text, "=");
-        Span value = span_take(&text, "\"") ? span_take_quoted(&text) : span_take_until(&text, ' ');
+    while (!slice_is_empty(text)) {
+        Slice key = take_logfmt_key(&text);
+        bool has_value = slice_take(&text, "=");
+        Slice value =
+            slice_take(&text, "\"") ? slice_take_quoted(&text) : slice_take_until(&text, ' ');
         if (has_value) {
             fields_set(fields, fields_look_up(fields, key), value);
         }
-        span_take(&text, " ");
+        slice_take(&text, " ");
     }
 }
 
-bool logfmt_line_read(Span text, Fields *fields) {
-    Span first = text;
-    if (g_ascii_isdigit(span_peek(text, 0)) || span_is_empty(take_logfmt_key(&first)) ||
-        span_peek(first, 0) != '=') {
+bool logfmt_line_read(Slice text, Fields *fields) {
+    Slice first = text;
+    if (g_ascii_isdigit(slice_peek(text, 0)) || slice_is_empty(take_logfmt_key(&first)) ||
+        slice_peek(first, 0) != '=') {
         return false;
     }
     logfmt_pairs_read(text, fields);

@@ -145,16 +145,16 @@ bool template_is_overflow(const LogTemplate *template) {
     return g_str_equal(template->text, TEMPLATE_OVERFLOW_TEXT);
 }
 
-void example_append(GString *text, Span line) {
+void example_append(GString *text, Slice line) {
     if (text->len > 0 && text->len < EXAMPLE_BYTES) {
         g_string_append_c(text, '\n');
     }
-    g_string_append_len(text, line.at, (gssize)MIN(span_length(line), EXAMPLE_BYTES - text->len));
+    g_string_append_len(text, line.at, (gssize)MIN(slice_length(line), EXAMPLE_BYTES - text->len));
 }
 
 /* The examples are the first record, and the latest two whose number is a power of two: when a
  * message surges, one of those falls in the surge. */
-GString *occurrences_add(Occurrences *occurrences, Span line, TimeMs time, uint32_t second) {
+GString *occurrences_add(Occurrences *occurrences, Slice line, TimeMs time, uint32_t second) {
     uint64_t number = ++occurrences->count;
     if (time != NO_TIME) {
         occurrences->span = time_range_hull(occurrences->span, (TimeRange){time, time + 1});

@@ -58,10 +58,10 @@ uint64_t template_count(const LogTemplate *template);
 bool template_is_overflow(const LogTemplate *template);
 
 /* The text of the example that it kept of this record, to add further lines to; or NULL. */
-GString *occurrences_add(Occurrences *occurrences, Span line, TimeMs time, uint32_t second);
+GString *occurrences_add(Occurrences *occurrences, Slice line, TimeMs time, uint32_t second);
 
 /* Adds a line to an example, while there is room. */
-void example_append(GString *text, Span line);
+void example_append(GString *text, Slice line);
 
 /* The example nearest in time to `range`. */
 const char *occurrences_example(const Occurrences *occurrences, TimeRange range);

@@ -43,35 +43,35 @@ static uint64_t word_key(const Shape *shape, size_t index) {
     return (shape->words[index].hash ^ shape->family) + (shape->count << 8) + index;
 }
 
-static bool has_variable(Span gap) {
-    return memmem(gap.at, span_length(gap), MASK, strlen(MASK)) != NULL;
+static bool has_variable(Slice gap) {
+    return memmem(gap.at, slice_length(gap), MASK, strlen(MASK)) != NULL;
 }
 
 /* Not one that is part of the word, as in "LOCAL(<*>)". */
-static bool has_own_variable(Span gap) {
-    return has_variable(gap) && !span_starts_with(gap, "(" MASK ")");
+static bool has_own_variable(Slice gap) {
+    return has_variable(gap) && !slice_starts_with(gap, "(" MASK ")");
 }
 
 static bool is_key(const Shape *shape, size_t index) {
-    Span after = shape_gap(shape, index + 1);
-    span_take(&after, " ");
-    return span_starts_with(after, "=");
+    Slice after = shape_gap(shape, index + 1);
+    slice_take(&after, " ");
+    return slice_starts_with(after, "=");
 }
 
 static bool is_value(const Shape *shape, size_t index) {
-    Span before = shape_gap(shape, index);
-    Span after = shape_gap(shape, index + 1);
-    char quote = span_last(before);
-    bool quoted = (quote == '"' || quote == '\'') && span_peek(after, 0) == quote;
+    Slice before = shape_gap(shape, index);
+    Slice after = shape_gap(shape, index + 1);
+    char quote = slice_last(before);
+    bool quoted = (quote == '"' || quote == '\'') && slice_peek(after, 0) == quote;
     bool named = index > 1 && word_introduces_name(shape->words[index - 1].text);
-    bool labelled =
-        span_ends_with(before, ": ") && strchr("],", span_peek(after, 0)) && !span_is_empty(after);
+    bool labelled = slice_ends_with(before, ": ") && strchr("],", slice_peek(after, 0)) &&
+                    !slice_is_empty(after);
     return !has_variable(before) && (quoted || labelled || named);
 }
 
 /* Digits are left only in a word that was meant to stay, such as an HTTP status. */
 static bool may_vary(const Shape *shape, size_t index) {
-    Span word = shape->words[index].text;
+    Slice word = shape->words[index].text;
     return !is_key(shape, index) && !g_ascii_isdigit(*word.at) && !word_carries_meaning(word);
 }
 
@@ -155,10 +155,10 @@ static char *mask_rare_words(const Census *census, const Shape *shape) {
     char *text = g_strdup(shape->text);
     for (size_t i = MIN(shape->count, 64); i-- > 0;) {
         if (rare >> i & 1) {
-            Span word = shape->words[i].text;
+            Slice word = shape->words[i].text;
             g_autofree char *before = text;
-            text = mask_part(before, (Span){before + (word.at - shape->text),
-                                            before + (word.end - shape->text)});
+            text = mask_part(before, (Slice){before + (word.at - shape->text),
+                                             before + (word.end - shape->text)});
         }
     }
     return text;

@@ -1,27 +1,27 @@
 #include "engine/logs/wording.h"
 
-bool word_tells_of_failure(Span word) {
+bool word_tells_of_failure(Slice word) {
     static const char *const words[] = {
         "error",   "errors",  "fail",   "fails",       "failed",      "failure",  "exception",
         "fatal",   "panic",   "unable", "cannot",      "refused",     "denied",   "timeout",
         "timed",   "aborted", "killed", "unavailable", "unreachable", "deadlock", "segfault",
         "corrupt", "crashed", "broken", "exhausted",   "traceback",   NULL};
-    return span_is_among(word, words) || span_ends_with(word, "Exception") ||
-           span_ends_with(word, "Error");
+    return slice_is_among(word, words) || slice_ends_with(word, "Exception") ||
+           slice_ends_with(word, "Error");
 }
 
-bool word_carries_meaning(Span word) {
+bool word_carries_meaning(Slice word) {
     static const char *const words[] = {
         "not",     "no",   "never", "without", "t",    "invalid", "illegal", "unknown", "warning",
         "success", "ok",   "up",    "down",    "on",   "off",     "start",   "stop",    "begin",
         "end",     "open", "close", "full",    "slow", "lost",    NULL};
     bool verb =
-        span_length(word) > 5 && (span_ends_with(word, "ed") || span_ends_with(word, "ing"));
-    return verb || word_tells_of_failure(word) || span_is_among(word, words);
+        slice_length(word) > 5 && (slice_ends_with(word, "ed") || slice_ends_with(word, "ing"));
+    return verb || word_tells_of_failure(word) || slice_is_among(word, words);
 }
 
-bool word_introduces_name(Span word) {
+bool word_introduces_name(Slice word) {
     static const char *const words[] = {"user",  "username", "account", "host", "name",
                                         "table", "topic",    "queue",   NULL};
-    return span_is_among(word, words);
+    return slice_is_among(word, words);
 }

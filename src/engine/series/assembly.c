@@ -34,17 +34,17 @@ typedef struct {
 } Assembly;
 
 static void compute_values(Series *series, Epochs epochs, GArray *buffer, float *values) {
-    Trace trace = track_gather(series->track, buffer, &series->conflicts);
+    Samples sampled = track_gather(series->track, buffer, &series->conflicts);
     track_release(series->track);
     TimeMs own_step = cadence_own_step(series->cadence, epochs.step_ms);
-    if (counter_recognise(series->info, series->track->tally, trace)) {
-        own_step = counter_drop_repeats(&trace, own_step);
-        counter_to_rates(&trace, MAX(own_step, series->cadence.step_ms));
+    if (counter_recognise(series->info, series->track->tally, sampled)) {
+        own_step = counter_drop_repeats(&sampled, own_step);
+        counter_to_rates(&sampled, MAX(own_step, series->cadence.step_ms));
         series->info->kind = SERIES_COUNTER;
         series->info->unit.per_second = true;
     }
     series->info->step_ms = own_step == epochs.step_ms ? 0 : own_step;
-    trace_resample(trace, own_step, epochs, values);
+    samples_resample(sampled, own_step, epochs, values);
 }
 
 /* A histogram's parts are all totals or all rates, and its busiest part shows which. */

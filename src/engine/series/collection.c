@@ -176,9 +176,9 @@ static bool has_namesakes(const Track *head, GArray *buffer) {
         return false;
     }
     Conflicts conflicts;
-    Trace trace = track_gather(head, buffer, &conflicts);
+    Samples sampled = track_gather(head, buffer, &conflicts);
     return conflicts.count > 1 &&
-           (double)conflicts.count >= NAMESAKE_CONFLICT_SHARE * (double)trace.count;
+           (double)conflicts.count >= NAMESAKE_CONFLICT_SHARE * (double)sampled.count;
 }
 
 /* "web" in cpu.csv becomes "web cpu", and "cpu" in web/metrics.csv "cpu web/metrics.csv". */

@@ -44,20 +44,20 @@ static bool is_restart(double before, double after) {
     return after < before / 2;
 }
 
-/* False as soon as the trace cannot be a running total. */
-static bool count_moves(Trace trace, Moves *moves) {
-    for (size_t i = 1; i < trace.count; i++) {
-        double before = trace.samples[i - 1].value;
-        double after = trace.samples[i].value;
+/* False as soon as the series cannot be a running total. */
+static bool count_moves(Samples sampled, Moves *moves) {
+    for (size_t i = 1; i < sampled.count; i++) {
+        double before = sampled.samples[i - 1].value;
+        double after = sampled.samples[i].value;
         bool restart = is_restart(before, after);
         moves->rises += after > before;
         moves->restarts += restart;
         moves->slips += after < before && !restart;
-        if (after < 0 || moves->restarts + moves->slips > 1 + trace.count / SAMPLES_PER_FALL) {
+        if (after < 0 || moves->restarts + moves->slips > 1 + sampled.count / SAMPLES_PER_FALL) {
             return false;
         }
     }
-    return trace.count > 1;
+    return sampled.count > 1;
 }
 
 static bool is_named_total(const char *metric) {
@@ -67,10 +67,10 @@ static bool is_named_total(const char *metric) {
 }
 
 /* In its first quarter, and in all the others but one: an outage may stop it. */
-static bool rises_throughout(Trace trace) {
+static bool rises_throughout(Samples sampled) {
     size_t rises[4] = {0};
-    for (size_t i = 1; i < trace.count; i++) {
-        rises[4 * i / trace.count] += trace.samples[i].value > trace.samples[i - 1].value;
+    for (size_t i = 1; i < sampled.count; i++) {
+        rises[4 * i / sampled.count] += sampled.samples[i].value > sampled.samples[i - 1].value;
     }
     return rises[0] > 1 && (rises[1] > 1) + (rises[2] > 1) + (rises[3] > 1) >= 2;
 }
@@ -80,13 +80,13 @@ static bool could_be_unnamed_total(const SeriesInfo *info) {
     return is_amount && !mentions(info->metric, LEVELS) && !series_info_label(info, "quantile");
 }
 
-bool counter_recognise(const SeriesInfo *info, Tally tally, Trace trace) {
+bool counter_recognise(const SeriesInfo *info, Tally tally, Samples sampled) {
     if (tally == TALLY_COUNTER || tally == TALLY_GAUGE) {
         return tally == TALLY_COUNTER;
     }
     Moves moves = {0};
     if (info->unit.per_second || info->unit.dimension == DIMENSION_RATIO ||
-        !count_moves(trace, &moves)) {
+        !count_moves(sampled, &moves)) {
         return false;
     }
     size_t falls = moves.restarts + moves.slips;
@@ -98,49 +98,49 @@ bool counter_recognise(const SeriesInfo *info, Tally tally, Trace trace) {
         }
     }
     return moves.slips == 0 && moves.rises >= UNNAMED_MIN_RISES + UNNAMED_RISES_PER_FALL * falls &&
-           rises_throughout(trace) && could_be_unnamed_total(info);
+           rises_throughout(sampled) && could_be_unnamed_total(info);
 }
 
-static Cadence cadence_of_changes(Trace trace) {
-    g_autofree Sample *changes = g_new(Sample, trace.count);
+static Cadence cadence_of_changes(Samples sampled) {
+    g_autofree Sample *changes = g_new(Sample, sampled.count);
     size_t count = 0;
-    for (size_t i = 1; i < trace.count; i++) {
-        changes[count] = trace.samples[i];
-        count += trace.samples[i].value != trace.samples[i - 1].value;
+    for (size_t i = 1; i < sampled.count; i++) {
+        changes[count] = sampled.samples[i];
+        count += sampled.samples[i].value != sampled.samples[i - 1].value;
     }
-    bool repeats_often = 3 * count < 2 * trace.count && count >= UNNAMED_MIN_RISES;
-    return repeats_often ? trace_cadence((Trace){changes, count}) : (Cadence){0};
+    bool repeats_often = 3 * count < 2 * sampled.count && count >= UNNAMED_MIN_RISES;
+    return repeats_often ? samples_cadence((Samples){changes, count}) : (Cadence){0};
 }
 
-TimeMs counter_drop_repeats(Trace *trace, TimeMs step_ms) {
-    Cadence scrapes = cadence_of_changes(*trace);
+TimeMs counter_drop_repeats(Samples *sampled, TimeMs step_ms) {
+    Cadence scrapes = cadence_of_changes(*sampled);
     if (!scrapes.regular || 2 * scrapes.step_ms < 3 * step_ms ||
         scrapes.step_ms > LONGEST_SCRAPE_MS) {
         return step_ms;
     }
     /* A total that outlasts a scrape has really stopped, and its rate is zero. */
     size_t kept = 1;
-    for (size_t i = 1; i < trace->count; i++) {
-        Sample last = trace->samples[kept - 1];
-        if (trace->samples[i].value != last.value ||
-            trace->samples[i].time - last.time >= scrapes.step_ms) {
-            trace->samples[kept++] = trace->samples[i];
+    for (size_t i = 1; i < sampled->count; i++) {
+        Sample last = sampled->samples[kept - 1];
+        if (sampled->samples[i].value != last.value ||
+            sampled->samples[i].time - last.time >= scrapes.step_ms) {
+            sampled->samples[kept++] = sampled->samples[i];
         }
     }
-    trace->count = kept;
+    sampled->count = kept;
     return scrapes.step_ms;
 }
 
-void counter_to_rates(Trace *trace, TimeMs step_ms) {
+void counter_to_rates(Samples *sampled, TimeMs step_ms) {
     size_t kept = 0;
-    for (size_t i = 1; i < trace->count; i++) {
-        Sample before = trace->samples[i - 1];
-        Sample after = trace->samples[i];
+    for (size_t i = 1; i < sampled->count; i++) {
+        Sample before = sampled->samples[i - 1];
+        Sample after = sampled->samples[i];
         TimeMs gap = after.time - before.time;
         double growth = after.value - (is_restart(before.value, after.value) ? 0 : before.value);
         if (growth >= 0 && gap <= LONGEST_GAP_STEPS * step_ms) {
-            trace->samples[kept++] = (Sample){after.time, growth * SECOND_MS / (double)gap};
+            sampled->samples[kept++] = (Sample){after.time, growth * SECOND_MS / (double)gap};
         }
     }
-    trace->count = kept;
+    sampled->count = kept;
 }

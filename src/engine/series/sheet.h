@@ -7,7 +7,7 @@
 
 #include <glib.h>
 
-#include "engine/series/trace.h"
+#include "engine/series/samples.h"
 
 /* Filled by one thread. After sheet_finish, any number may read and release columns. */
 typedef struct Sheet Sheet;

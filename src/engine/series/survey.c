@@ -28,10 +28,10 @@ static SheetSurvey *survey_sheet(Survey *survey, Sheet *sheet) {
         for (size_t row = 0; row < sheet_row_count(sheet); row++) {
             g_array_append_val(found->rows, ((Sample){sheet_times(sheet)[row], 0}));
         }
-        Trace trace = {(Sample *)found->rows->data, found->rows->len};
-        trace_order(&trace);
-        g_array_set_size(found->rows, (guint)trace.count);
-        found->vote.cadence = trace_cadence(trace);
+        Samples sampled = {(Sample *)found->rows->data, found->rows->len};
+        samples_order(&sampled);
+        g_array_set_size(found->rows, (guint)sampled.count);
+        found->vote.cadence = samples_cadence(sampled);
         g_ptr_array_add(survey->sheets, found);
         g_hash_table_insert(survey->by_sheet, sheet, found);
     }
@@ -70,9 +70,9 @@ Survey *survey_new(const GPtrArray *tracks) {
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
     for (guint i = 0; i < tracks->len; i++) {
         if (!take_sheets_cadence(survey, tracks->pdata[i], &survey->cadences[i])) {
-            Trace trace = track_gather(tracks->pdata[i], buffer, NULL);
-            survey->cadences[i] = trace_cadence(trace);
-            g_array_append_val(votes, ((StepVote){survey->cadences[i], trace.count}));
+            Samples sampled = track_gather(tracks->pdata[i], buffer, NULL);
+            survey->cadences[i] = samples_cadence(sampled);
+            g_array_append_val(votes, ((StepVote){survey->cadences[i], sampled.count}));
         }
     }
     for (guint i = 0; i < survey->sheets->len; i++) {
@@ -118,7 +118,7 @@ static bool has_loose_samples(const Track *track) {
 void survey_mark(const Survey *survey, Timeline *timeline, TimeMs step_ms) {
     for (guint i = 0; i < survey->sheets->len; i++) {
         const SheetSurvey *sheet = survey->sheets->pdata[i];
-        timeline_follow(timeline, (Trace){(Sample *)sheet->rows->data, sheet->rows->len},
+        timeline_follow(timeline, (Samples){(Sample *)sheet->rows->data, sheet->rows->len},
                         cadence_own_step(sheet->vote.cadence, step_ms));
     }
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));

@@ -17,11 +17,11 @@ enum {
 typedef struct {
     TimeRange range;
     GArray *anchors; /* TimeMs, or NULL */
-} Span;
+} Extent;
 
 struct Timeline {
     TimeMs step_ms;
-    GArray *spans;
+    GArray *extents;
 };
 
 static int vote_compare(const void *a, const void *b) {
@@ -54,92 +54,92 @@ TimeMs timeline_choose_step(StepVote *votes, size_t count) {
     return usual;
 }
 
-static void span_clear(void *data) {
-    g_clear_pointer(&((Span *)data)->anchors, g_array_unref);
+static void extent_clear(void *data) {
+    g_clear_pointer(&((Extent *)data)->anchors, g_array_unref);
 }
 
 Timeline *timeline_new(TimeMs step_ms) {
     Timeline *timeline = g_new(Timeline, 1);
-    *timeline = (Timeline){step_ms, g_array_new(false, false, sizeof(Span))};
-    g_array_set_clear_func(timeline->spans, span_clear);
+    *timeline = (Timeline){step_ms, g_array_new(false, false, sizeof(Extent))};
+    g_array_set_clear_func(timeline->extents, extent_clear);
     return timeline;
 }
 
 void timeline_free(Timeline *timeline) {
     if (timeline) {
-        g_array_unref(timeline->spans);
+        g_array_unref(timeline->extents);
         g_free(timeline);
     }
 }
 
 void timeline_cover(Timeline *timeline, TimeRange range) {
     if (!time_range_is_empty(range)) {
-        g_array_append_val(timeline->spans, ((Span){range, NULL}));
+        g_array_append_val(timeline->extents, ((Extent){range, NULL}));
     }
 }
 
-static size_t anchor_count(const Span *span) {
-    return span->anchors ? span->anchors->len : 0;
+static size_t anchor_count(const Extent *extent) {
+    return extent->anchors ? extent->anchors->len : 0;
 }
 
 /* Most series of an input have the times of the one before, and add nothing. */
 static bool repeats_last_span(const Timeline *timeline, TimeRange range, size_t anchors) {
-    if (timeline->spans->len == 0) {
+    if (timeline->extents->len == 0) {
         return false;
     }
-    const Span *last = &g_array_index(timeline->spans, Span, timeline->spans->len - 1);
+    const Extent *last = &g_array_index(timeline->extents, Extent, timeline->extents->len - 1);
     return last->range.start <= range.start && range.end <= last->range.end &&
            anchors <= anchor_count(last);
 }
 
-static void add_run(Timeline *timeline, Trace run, TimeMs own_step_ms) {
+static void add_run(Timeline *timeline, Samples run, TimeMs own_step_ms) {
     TimeMs step = timeline->step_ms;
     TimeMs last = run.samples[run.count - 1].time;
     TimeMs reach = MIN(own_step_ms, LONGEST_REACH_STEPS * step);
-    Span span = {{sample_centre(run.samples[0].time, own_step_ms, step),
-                  MAX(sample_centre(last, own_step_ms, step) + 1, last + reach - step / 2)},
-                 NULL};
+    Extent extent = {{sample_centre(run.samples[0].time, own_step_ms, step),
+                      MAX(sample_centre(last, own_step_ms, step) + 1, last + reach - step / 2)},
+                     NULL};
     size_t anchors = own_step_ms == step ? run.count : 0;
-    if (repeats_last_span(timeline, span.range, anchors)) {
+    if (repeats_last_span(timeline, extent.range, anchors)) {
         return;
     }
     if (anchors > 0) {
-        span.anchors = g_array_sized_new(false, false, sizeof(TimeMs), (guint)anchors);
+        extent.anchors = g_array_sized_new(false, false, sizeof(TimeMs), (guint)anchors);
         for (size_t i = 0; i < anchors; i++) {
-            g_array_append_val(span.anchors, run.samples[i].time);
+            g_array_append_val(extent.anchors, run.samples[i].time);
         }
     }
-    g_array_append_val(timeline->spans, span);
+    g_array_append_val(timeline->extents, extent);
 }
 
-void timeline_follow(Timeline *timeline, Trace trace, TimeMs own_step_ms) {
+void timeline_follow(Timeline *timeline, Samples sampled, TimeMs own_step_ms) {
     TimeMs longest_gap = MIN(own_step_ms, LONGEST_REACH_STEPS * timeline->step_ms) +
                          BRIDGED_STEPS * timeline->step_ms;
-    for (size_t first = 0, end = 1; end <= trace.count; end++) {
-        if (end == trace.count ||
-            trace.samples[end].time - trace.samples[end - 1].time > longest_gap) {
-            add_run(timeline, (Trace){trace.samples + first, end - first}, own_step_ms);
+    for (size_t first = 0, end = 1; end <= sampled.count; end++) {
+        if (end == sampled.count ||
+            sampled.samples[end].time - sampled.samples[end - 1].time > longest_gap) {
+            add_run(timeline, (Samples){sampled.samples + first, end - first}, own_step_ms);
             first = end;
         }
     }
 }
 
-static int span_compare(const void *a, const void *b) {
-    TimeMs x = ((const Span *)a)->range.start;
-    TimeMs y = ((const Span *)b)->range.start;
+static int extent_compare(const void *a, const void *b) {
+    TimeMs x = ((const Extent *)a)->range.start;
+    TimeMs y = ((const Extent *)b)->range.start;
     return (x > y) - (x < y);
 }
 
-/* Merges the spans from `*next` on that belong together. The result borrows its anchors. */
-static Span take_stretch(const Timeline *timeline, guint *next) {
-    const Span *spans = (Span *)timeline->spans->data;
-    Span stretch = spans[(*next)++];
-    for (; *next < timeline->spans->len &&
-           spans[*next].range.start - stretch.range.end <= BRIDGED_STEPS * timeline->step_ms;
+/* Merges the extents from `*next` on that belong together. The result borrows its anchors. */
+static Extent take_stretch(const Timeline *timeline, guint *next) {
+    const Extent *extents = (Extent *)timeline->extents->data;
+    Extent stretch = extents[(*next)++];
+    for (; *next < timeline->extents->len &&
+           extents[*next].range.start - stretch.range.end <= BRIDGED_STEPS * timeline->step_ms;
          ++*next) {
-        stretch.range.end = MAX(stretch.range.end, spans[*next].range.end);
-        if (anchor_count(&spans[*next]) > anchor_count(&stretch)) {
-            stretch.anchors = spans[*next].anchors;
+        stretch.range.end = MAX(stretch.range.end, extents[*next].range.end);
+        if (anchor_count(&extents[*next]) > anchor_count(&stretch)) {
+            stretch.anchors = extents[*next].anchors;
         }
     }
     return stretch;
@@ -150,7 +150,7 @@ static TimeMs grid_floor(TimeMs time, TimeMs origin, TimeMs step) {
     return time - ((time - origin) % step + step) % step;
 }
 
-static void add_epochs(GArray *starts, Span stretch, TimeMs step) {
+static void add_epochs(GArray *starts, Extent stretch, TimeMs step) {
     size_t count = anchor_count(&stretch);
     const TimeMs *anchors = count > 0 ? (TimeMs *)stretch.anchors->data : NULL;
     size_t next = 0;
@@ -169,10 +169,10 @@ static void add_epochs(GArray *starts, Span stretch, TimeMs step) {
 }
 
 GArray *timeline_epochs(Timeline *timeline, TimeRange keep, GError **error) {
-    g_array_sort(timeline->spans, span_compare);
+    g_array_sort(timeline->extents, extent_compare);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(TimeMs));
-    for (guint next = 0; next < timeline->spans->len;) {
-        Span stretch = take_stretch(timeline, &next);
+    for (guint next = 0; next < timeline->extents->len;) {
+        Extent stretch = take_stretch(timeline, &next);
         if (!time_range_is_empty(keep)) {
             stretch.range.start = MAX(stretch.range.start, keep.start);
             stretch.range.end = MIN(stretch.range.end, keep.end);

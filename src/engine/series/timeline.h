@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "engine/series/trace.h"
+#include "engine/series/samples.h"
 
 typedef struct {
     Cadence cadence;
@@ -24,9 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 /* Asks for epochs over all of `range`. */
 void timeline_cover(Timeline *timeline, TimeRange range);
 
-/* Asks for epochs wherever the trace has samples, each lasting `own_step_ms`. If that is the
- * timeline's step, epochs start at the trace's own times where no longer trace has a say. */
-void timeline_follow(Timeline *timeline, Trace trace, TimeMs own_step_ms);
+/* Asks for epochs wherever the series has samples, each lasting `own_step_ms`. If that is the
+ * timeline's step, epochs start at the series' own times where no longer series has a say. */
+void timeline_follow(Timeline *timeline, Samples sampled, TimeMs own_step_ms);
 
 /* The starts (TimeMs) of the epochs that overlap `keep`, or of all if it is empty. A short gap gets
  * epochs, and a long one does not. NULL past LIMIT_EPOCHS. */

@@ -27,7 +27,7 @@ void track_add(Track *track, TimeMs time, double value) {
     }
 }
 
-Trace track_gather(const Track *track, GArray *buffer, Conflicts *conflicts) {
+Samples track_gather(const Track *track, GArray *buffer, Conflicts *conflicts) {
     g_array_set_size(buffer, 0);
     for (; track; track = track->next) {
         guint length = buffer->len;
@@ -39,12 +39,12 @@ Trace track_gather(const Track *track, GArray *buffer, Conflicts *conflicts) {
             sheet_read_column(track->sheet, track->column, &g_array_index(buffer, Sample, length));
         }
     }
-    Trace trace = {(Sample *)buffer->data, buffer->len};
-    Conflicts found = trace_order(&trace);
+    Samples sampled = {(Sample *)buffer->data, buffer->len};
+    Conflicts found = samples_order(&sampled);
     if (conflicts) {
         *conflicts = found;
     }
-    return trace;
+    return sampled;
 }
 
 void track_release(Track *track) {

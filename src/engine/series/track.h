@@ -27,7 +27,7 @@ void track_add(Track *track, TimeMs time, double value);
 
 /* The samples of `track` and of those that follow it, in order. They lie in `buffer`, an array of
  * Sample. `conflicts` may be NULL. */
-Trace track_gather(const Track *track, GArray *buffer, Conflicts *conflicts);
+Samples track_gather(const Track *track, GArray *buffer, Conflicts *conflicts);
 
 /* Frees the values of `track` and of those that follow it. They must not be gathered again. */
 void track_release(Track *track);

@@ -33,16 +33,16 @@ typedef struct {
 } LogFile;
 
 /* Without its extensions, its date, or the stream that it holds. */
-static Span name_stem(Span name) {
+static Slice name_stem(Slice name) {
     static const char *const streams[] = {"access", "error",  "errors", "err",  "out", "stdout",
                                           "stderr", "output", "log",    "logs", NULL};
-    name.end = span_find(name, '.');
+    name.end = slice_find(name, '.');
     for (;;) {
-        Span last = {name.end, name.end};
+        Slice last = {name.end, name.end};
         while (last.at > name.at && last.at[-1] != '-' && last.at[-1] != '_') {
             last.at--;
         }
-        if (!span_is_among(last, streams) && !span_is_all(last, G_ASCII_DIGIT)) {
+        if (!slice_is_among(last, streams) && !slice_is_all(last, G_ASCII_DIGIT)) {
             return name;
         }
         name.end = last.at - (last.at > name.at);
@@ -54,29 +54,29 @@ char *log_file_component(const char *path) {
     g_autofree char *file = g_path_get_basename(path);
     g_autofree char *folders = g_path_get_dirname(path);
     g_autofree char *folder = g_path_get_basename(folders);
-    Span stem = name_stem(span_of(file));
+    Slice stem = name_stem(slice_of(file));
     /* Kubernetes: pod_namespace_container-id.log. */
     const char *container = strrchr(file, '_');
     if (container && stem.end - container > CONTAINER_ID_DIGITS + 2 &&
-        span_is_all((Span){stem.end - CONTAINER_ID_DIGITS, stem.end}, G_ASCII_XDIGIT)) {
-        stem = (Span){container + 1, stem.end - CONTAINER_ID_DIGITS - 1};
+        slice_is_all((Slice){stem.end - CONTAINER_ID_DIGITS, stem.end}, G_ASCII_XDIGIT)) {
+        stem = (Slice){container + 1, stem.end - CONTAINER_ID_DIGITS - 1};
     }
-    stem = span_is_empty(stem) ? name_stem(span_of(folder)) : stem;
-    stem = span_is_empty(stem) ? (Span){file, file + 1 + strcspn(file + 1, ".")} : stem;
-    g_autofree char *name = g_strndup(stem.at, span_length(stem));
+    stem = slice_is_empty(stem) ? name_stem(slice_of(folder)) : stem;
+    stem = slice_is_empty(stem) ? (Slice){file, file + 1 + strcspn(file + 1, ".")} : stem;
+    g_autofree char *name = g_strndup(stem.at, slice_length(stem));
     return g_strndup(name, pod_workload_length(name));
 }
 
 /* Of the instance eu: "db" for eu.db.log, and for eu.log what us.log.gz has in the instance us. */
 static char *component_in_instance(const char *path, const char *instance) {
     g_autofree char *file = g_path_get_basename(path);
-    Span rest = span_of(file);
-    if (!instance || !span_take(&rest, instance) ||
-        !(span_take(&rest, ".") || span_is_empty(rest))) {
+    Slice rest = slice_of(file);
+    if (!instance || !slice_take(&rest, instance) ||
+        !(slice_take(&rest, ".") || slice_is_empty(rest))) {
         return log_file_component(path);
     }
-    Span stem = span_has(rest, '.') ? name_stem(rest) : (Span){0};
-    return span_is_empty(stem) ? g_strdup("log") : g_strndup(stem.at, span_length(stem));
+    Slice stem = slice_has(rest, '.') ? name_stem(rest) : (Slice){0};
+    return slice_is_empty(stem) ? g_strdup("log") : g_strndup(stem.at, slice_length(stem));
 }
 
 /* What holds for db.log holds for db.log.1 and db.log-20260302.gz. */
@@ -118,7 +118,7 @@ static void take_record(LogReader *reader, LogRecord *record) {
                            !time_range_contains(reader->keep, record->time);
     }
     if (reader->is_named) {
-        record->component = (Span){0};
+        record->component = (Slice){0};
     }
     if (!reader->skipping) {
         log_digest_add(reader->digest, record);
@@ -128,7 +128,7 @@ static void take_record(LogReader *reader, LogRecord *record) {
     }
 }
 
-static void take_line(LogReader *reader, Span line) {
+static void take_line(LogReader *reader, Slice line) {
     LogRecord record;
     if (reader->table) {
         const Fields *fields = log_table_take(reader->table, line);
@@ -145,9 +145,9 @@ static void take_line(LogReader *reader, Span line) {
     reader->lines++;
 }
 
-void log_reader_take_lines(LogReader *reader, Span lines) {
-    while (!span_is_empty(lines)) {
-        take_line(reader, span_take_until(&lines, '\n'));
+void log_reader_take_lines(LogReader *reader, Slice lines) {
+    while (!slice_is_empty(lines)) {
+        take_line(reader, slice_take_until(&lines, '\n'));
     }
 }
 
@@ -157,7 +157,7 @@ bool log_reader_take_stream(LogReader *reader, InputStream *stream, GError **err
         if (block.size == 0) {
             return true;
         }
-        log_reader_take_lines(reader, (Span){block.text, block.text + block.size});
+        log_reader_take_lines(reader, (Slice){block.text, block.text + block.size});
     }
     return false;
 }

@@ -3,7 +3,7 @@
 
 #include "base/input_stream.h"
 #include "engine/logs/digest.h"
-#include "engine/logs/span.h"
+#include "engine/logs/slice.h"
 #include "engine/series/read_options.h"
 
 typedef struct {
@@ -27,7 +27,7 @@ void log_reader_free(LogReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogReader, log_reader_free)
 
 /* Whole lines. */
-void log_reader_take_lines(LogReader *reader, Span lines);
+void log_reader_take_lines(LogReader *reader, Slice lines);
 bool log_reader_take_stream(LogReader *reader, InputStream *stream, GError **error);
 
 /* Still open: see log_digest_excerpt. */

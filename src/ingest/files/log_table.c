@@ -17,18 +17,18 @@ void log_table_free(LogTable *table) {
     g_free(table);
 }
 
-static const CsvRow *split(LogTable *table, Span line) {
-    return csv_splitter_take(table->splitter, line.at, span_length(line), 1);
+static const CsvRow *split(LogTable *table, Slice line) {
+    return csv_splitter_take(table->splitter, line.at, slice_length(line), 1);
 }
 
-LogTable *log_table_new(Span header) {
+LogTable *log_table_new(Slice header) {
     for (const char *separator = ",;\t"; *separator; separator++) {
         g_autoptr(LogTable) table = g_new(LogTable, 1);
         *table = (LogTable){csv_splitter_new(*separator), g_ptr_array_new(), fields_new(),
                             g_string_new(NULL)};
         const CsvRow *row = split(table, header);
         for (size_t i = 0; row && i < row->count; i++) {
-            const FieldName *name = fields_look_up(table->fields, span_of(row->cells[i]));
+            const FieldName *name = fields_look_up(table->fields, slice_of(row->cells[i]));
             g_ptr_array_add(table->names, (FieldName *)name);
             fields_set(table->fields, name, header);
         }
@@ -39,10 +39,10 @@ LogTable *log_table_new(Span header) {
     return NULL;
 }
 
-const Fields *log_table_take(LogTable *table, Span line) {
+const Fields *log_table_take(LogTable *table, Slice line) {
     if (csv_splitter_open_line(table->splitter) == 0) {
         g_string_append_len(g_string_truncate(table->row_start, 0), line.at,
-                            (gssize)span_length(line));
+                            (gssize)slice_length(line));
     }
     const CsvRow *row = split(table, line);
     if (!row || csv_row_is_blank(row)) {
@@ -50,11 +50,11 @@ const Fields *log_table_take(LogTable *table, Span line) {
     }
     fields_reset(table->fields);
     for (guint i = 0; i < table->names->len; i++) {
-        fields_set(table->fields, table->names->pdata[i], span_of(csv_row_cell(row, i)));
+        fields_set(table->fields, table->names->pdata[i], slice_of(csv_row_cell(row, i)));
     }
     return table->fields;
 }
 
-Span log_table_row_start(const LogTable *table) {
-    return (Span){table->row_start->str, table->row_start->str + table->row_start->len};
+Slice log_table_row_start(const LogTable *table) {
+    return (Slice){table->row_start->str, table->row_start->str + table->row_start->len};
 }

@@ -7,12 +7,12 @@
 typedef struct LogTable LogTable;
 
 /* NULL unless `header` names a column of times and one of messages. */
-LogTable *log_table_new(Span header);
+LogTable *log_table_new(Slice header);
 void log_table_free(LogTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogTable, log_table_free)
 
 /* The fields of the row that `line` ends; NULL if it ends none, or a blank one. */
-const Fields *log_table_take(LogTable *table, Span line);
+const Fields *log_table_take(LogTable *table, Slice line);
 
 /* The first line of that row. */
-Span log_table_row_start(const LogTable *table);
+Slice log_table_row_start(const LogTable *table);

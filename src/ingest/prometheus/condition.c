@@ -15,7 +15,7 @@
 typedef struct {
     const Token *first;
     const Token *end;
-} Span;
+} Slice;
 
 typedef struct {
     Condition *condition;
@@ -45,10 +45,10 @@ void condition_free(Condition *condition) {
 }
 
 /* The last of `words` outside all parentheses, or NULL. */
-static const Token *find_last(Span span, const char *words) {
+static const Token *find_last(Slice slice, const char *words) {
     const Token *found = NULL;
-    for (const Token *token = span.first; token < span.end; token++) {
-        found = token->depth == span.first->depth && token_is(token, words) ? token : found;
+    for (const Token *token = slice.first; token < slice.end; token++) {
+        found = token->depth == slice.first->depth && token_is(token, words) ? token : found;
     }
     return found;
 }
@@ -61,59 +61,59 @@ static const Token *after_group(const Token *open) {
     return token + 1;
 }
 
-static Span unwrap(Span span) {
-    while (span.first < span.end && span.first->kind == TOKEN_OPEN &&
-           after_group(span.first) == span.end) {
-        span = (Span){span.first + 1, span.end - 1};
+static Slice unwrap(Slice slice) {
+    while (slice.first < slice.end && slice.first->kind == TOKEN_OPEN &&
+           after_group(slice.first) == slice.end) {
+        slice = (Slice){slice.first + 1, slice.end - 1};
     }
-    return span;
+    return slice;
 }
 
 /* What follows an operator and its matching: on (a) group_left (b). */
-static Span right_of(const Token *sign, Span span) {
+static Slice right_of(const Token *sign, Slice slice) {
     const Token *token = sign + 1;
-    while (token < span.end && token_is(token, "on ignoring group_left group_right")) {
+    while (token < slice.end && token_is(token, "on ignoring group_left group_right")) {
         token++;
-        token = token < span.end && token->kind == TOKEN_OPEN ? after_group(token) : token;
+        token = token < slice.end && token->kind == TOKEN_OPEN ? after_group(token) : token;
     }
-    return (Span){token, span.end};
+    return (Slice){token, slice.end};
 }
 
-static const Token *find_comparison(Span span) {
-    const Token *sign = find_last(span, COMPARISONS);
-    return sign && !(sign + 1 < span.end && token_is(sign + 1, "bool")) ? sign : NULL;
+static const Token *find_comparison(Slice slice) {
+    const Token *sign = find_last(slice, COMPARISONS);
+    return sign && !(sign + 1 < slice.end && token_is(sign + 1, "bool")) ? sign : NULL;
 }
 
 /* The sign in "(...) * on (a) group_left (b) x_info", which only adds labels to its left; or NULL.
  * By convention, such a metric is always 1. */
-static const Token *find_labelling(Span span) {
-    if (span.first == span.end || span.first->kind != TOKEN_OPEN) {
+static const Token *find_labelling(Slice slice) {
+    if (slice.first == slice.end || slice.first->kind != TOKEN_OPEN) {
         return NULL;
     }
-    const Token *sign = after_group(span.first);
-    if (sign == span.end || !token_is(sign, "*")) {
+    const Token *sign = after_group(slice.first);
+    if (sign == slice.end || !token_is(sign, "*")) {
         return NULL;
     }
-    Span right = right_of(sign, span);
+    Slice right = right_of(sign, slice);
     right.end -= right.first < right.end && right.end[-1].kind == TOKEN_LABELS;
     g_autofree char *metric = promql_join(right.first, right.end);
     return right.first + 1 == right.end && g_str_has_suffix(metric, "_info") ? sign : NULL;
 }
 
 /* Whether it has a comparison that can be made here. */
-static bool compares(Span span) {
-    span = unwrap(span);
-    const Token *sign = find_last(span, OR);
+static bool compares(Slice slice) {
+    slice = unwrap(slice);
+    const Token *sign = find_last(slice, OR);
     if (sign) {
-        return compares((Span){span.first, sign}) || compares(right_of(sign, span));
+        return compares((Slice){slice.first, sign}) || compares(right_of(sign, slice));
     }
-    sign = find_last(span, AND);
-    sign = sign ? sign : find_labelling(span);
-    return sign ? compares((Span){span.first, sign}) : find_comparison(span) != NULL;
+    sign = find_last(slice, AND);
+    sign = sign ? sign : find_labelling(slice);
+    return sign ? compares((Slice){slice.first, sign}) : find_comparison(slice) != NULL;
 }
 
-static bool is_constant(Span span) {
-    for (const Token *token = span.first; token < span.end; token++) {
+static bool is_constant(Slice slice) {
+    for (const Token *token = slice.first; token < slice.end; token++) {
         if (token->kind != TOKEN_NUMBER && !token_is(token, "+ - * / ( )")) {
             return false;
         }
@@ -141,7 +141,7 @@ static char *plain_name(const Translation *translation, const char *expression) 
 static bool joins_sets(const char *expression) {
     g_autoptr(GArray) tokens = promql_tokens(expression, NULL);
     const Token *first = tokens ? (const Token *)tokens->data : NULL;
-    return first && find_last((Span){first, first + tokens->len}, OR " " AND);
+    return first && find_last((Slice){first, first + tokens->len}, OR " " AND);
 }
 
 /* Takes `expression`. A name must not look like a metric's, nor end in what looks like labels, nor
@@ -182,22 +182,22 @@ static const char *relation_of(const Token *sign, bool mirrored, bool negated) {
     return relations[row][mirrored + 2 * negated];
 }
 
-static char *span_text(Span span) {
-    return promql_join(span.first, span.end);
+static char *slice_text(Slice slice) {
+    return promql_join(slice.first, slice.end);
 }
 
 /* Two sets of series are paired by the server, which then gives their difference. */
-static char *difference(Span left, const Token *sign, Span right) {
-    g_autofree char *minuend = span_text(unwrap(left));
+static char *difference(Slice left, const Token *sign, Slice right) {
+    g_autofree char *minuend = slice_text(unwrap(left));
     g_autofree char *matching = promql_join(sign + 1, right.first);
-    g_autofree char *subtrahend = span_text(unwrap(right));
+    g_autofree char *subtrahend = slice_text(unwrap(right));
     return g_strdup_printf("(%s) - %s%s(%s)", minuend, matching, *matching ? " " : "", subtrahend);
 }
 
-static bool write_comparison(Translation *translation, Span span, const Token *sign,
+static bool write_comparison(Translation *translation, Slice slice, const Token *sign,
                              const Filter *filter, GError **error) {
-    Span left = {span.first, sign};
-    Span right = right_of(sign, span);
+    Slice left = {slice.first, sign};
+    Slice right = right_of(sign, slice);
     if (left.first == left.end || right.first == right.end) {
         return error_set(error, ERROR_INPUT, "%.*s needs a value on each side", (int)sign->length,
                          sign->text);
@@ -205,8 +205,8 @@ static bool write_comparison(Translation *translation, Span span, const Token *s
     bool mirrored = is_constant(left);
     bool has_bound = mirrored || is_constant(right);
     char *values =
-        has_bound ? span_text(unwrap(mirrored ? right : left)) : difference(left, sign, right);
-    g_autofree char *bound = has_bound ? span_text(mirrored ? left : right) : g_strdup("0");
+        has_bound ? slice_text(unwrap(mirrored ? right : left)) : difference(left, sign, right);
+    g_autofree char *bound = has_bound ? slice_text(mirrored ? left : right) : g_strdup("0");
     write_subject(translation, filtered(values, filter));
     g_string_append_printf(translation->text, " %s %s",
                            relation_of(sign, mirrored, translation->is_violation), bound);
@@ -214,14 +214,14 @@ static bool write_comparison(Translation *translation, Span span, const Token *s
 }
 
 /* A rule without a comparison, such as absent(up), fires for as long as it has any series. */
-static bool write_presence(Translation *translation, Span span, const Filter *filter,
+static bool write_presence(Translation *translation, Slice slice, const Filter *filter,
                            GError **error) {
-    if (!translation->is_violation || span.first == span.end) {
+    if (!translation->is_violation || slice.first == slice.end) {
         return error_set(error, ERROR_INPUT,
                          "each side of `and` and `or` needs a comparison; put a value such as "
                          "(x or vector(0)) in parentheses");
     }
-    g_autofree char *values = filtered(span_text(span), filter);
+    g_autofree char *values = filtered(slice_text(slice), filter);
     /* A time at which the server scraped nothing is neither healthy nor one of absence. */
     write_subject(translation,
                   strstr(values, "absent")
@@ -231,23 +231,23 @@ static bool write_presence(Translation *translation, Span span, const Filter *fi
     return true;
 }
 
-static bool write_span(Translation *translation, Span span, const Filter *filter, bool is_nested,
+static bool write_span(Translation *translation, Slice slice, const Filter *filter, bool is_nested,
                        GError **error) {
-    span = unwrap(span);
-    if (!compares(span)) {
-        return write_presence(translation, span, filter, error);
+    slice = unwrap(slice);
+    if (!compares(slice)) {
+        return write_presence(translation, slice, filter, error);
     }
-    const Token *sign = find_last(span, OR);
+    const Token *sign = find_last(slice, OR);
     bool is_or = sign != NULL;
-    if (!is_or && !(sign = find_last(span, AND)) && !(sign = find_labelling(span))) {
-        sign = find_comparison(span);
+    if (!is_or && !(sign = find_last(slice, AND)) && !(sign = find_labelling(slice))) {
+        sign = find_comparison(slice);
         g_assert(sign);
-        return write_comparison(translation, span, sign, filter, error);
+        return write_comparison(translation, slice, sign, filter, error);
     }
-    Span left = {span.first, sign};
-    Span right = right_of(sign, span);
+    Slice left = {slice.first, sign};
+    Slice right = right_of(sign, slice);
     if (!is_or && (token_is(sign, "unless *") || right.first > sign + 1 || !compares(right))) {
-        g_autofree char *own = promql_join(sign, span.end);
+        g_autofree char *own = promql_join(sign, slice.end);
         return write_span(translation, left, &(Filter){own, filter}, is_nested, error);
     }
     bool writes_or = is_or != translation->is_violation;
@@ -273,14 +273,14 @@ Condition *condition_parse(const char *promql, ConditionSense sense, const Profi
     g_autoptr(GString) text = g_string_new(NULL);
     Translation translation = {condition, sense == STATES_VIOLATION, profiles, text};
     const Token *first = (const Token *)tokens->data;
-    Span span = unwrap((Span){first, tokens->len > 0 ? first + tokens->len : first});
-    if (span.first == span.end) {
+    Slice slice = unwrap((Slice){first, tokens->len > 0 ? first + tokens->len : first});
+    if (slice.first == slice.end) {
         error_set(error, ERROR_INPUT, "it is empty");
         return NULL;
     }
-    if (sense == STATES_HEALTH && !compares(span)) {
-        write_subject(&translation, span_text(span));
-    } else if (!write_span(&translation, span, NULL, false, error)) {
+    if (sense == STATES_HEALTH && !compares(slice)) {
+        write_subject(&translation, slice_text(slice));
+    } else if (!write_span(&translation, slice, NULL, false, error)) {
         return NULL;
     }
     condition->objective = g_strdup(text->str);

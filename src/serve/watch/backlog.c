@@ -71,13 +71,13 @@ void backlog_add(Backlog *backlog, const GPtrArray *tracks, TimeMs now) {
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
     for (guint i = 0; i < tracks->len; i++) {
         Kept *kept = find_or_add(backlog, tracks->pdata[i]);
-        Trace trace = track_gather(tracks->pdata[i], buffer, NULL);
-        TimeMs last = trace.count ? trace.samples[trace.count - 1].time : now;
+        Samples sampled = track_gather(tracks->pdata[i], buffer, NULL);
+        TimeMs last = sampled.count ? sampled.samples[sampled.count - 1].time : now;
         kept->last = MAX(kept->last, last);
-        if (trace.count) {
-            guint first = first_from(kept->samples, trace.samples->time);
+        if (sampled.count) {
+            guint first = first_from(kept->samples, sampled.samples->time);
             samples_drop(kept->samples, first, first_from(kept->samples, last + 1));
-            g_array_insert_vals(kept->samples, first, trace.samples, (guint)trace.count);
+            g_array_insert_vals(kept->samples, first, sampled.samples, (guint)sampled.count);
         }
     }
 }

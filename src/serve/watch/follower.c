@@ -88,13 +88,13 @@ static bool tail_read(Follower *follower, Tail *tail, bool is_last, GError **err
         if (!last && !is_last && size < (ssize_t)CHUNK_BYTES) {
             break;
         }
-        Span lines = {chunk, last ? last + 1 : chunk + size};
+        Slice lines = {chunk, last ? last + 1 : chunk + size};
         if (tail->offset < HEAD_BYTES) {
             memcpy(tail->head + tail->offset, chunk,
-                   MIN(span_length(lines), (size_t)(HEAD_BYTES - tail->offset)));
+                   MIN(slice_length(lines), (size_t)(HEAD_BYTES - tail->offset)));
         }
-        tail->offset += (off_t)span_length(lines);
-        span_take(&lines, BYTE_ORDER_MARK);
+        tail->offset += (off_t)slice_length(lines);
+        slice_take(&lines, BYTE_ORDER_MARK);
         log_reader_take_lines(follower->reader, lines);
     }
     return true;

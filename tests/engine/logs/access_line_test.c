@@ -23,10 +23,10 @@ TEST(finds_the_duration_where_servers_put_it) {
         g_autofree char *text = g_strconcat("\"PUT /a HTTP/1.1\" 503 12", cases[i].tail, NULL);
         Request request;
         bool assumed = false;
-        assert_true(access_line_read(span_of(text), &request, &assumed));
+        assert_true(access_line_read(slice_of(text), &request, &assumed));
         assert_int_equal(request.status, 503);
-        assert_span(request.method, "PUT");
-        assert_span(request.path, "/a");
+        assert_slice(request.method, "PUT");
+        assert_slice(request.path, "/a");
         assert_int_equal(assumed, cases[i].assumed);
         if (!isnan(request.seconds) || !isnan(cases[i].seconds)) {
             assert_near(request.seconds, cases[i].seconds, 1e-9);
@@ -35,17 +35,17 @@ TEST(finds_the_duration_where_servers_put_it) {
 }
 
 TEST(other_quoted_text_is_no_request) {
-    assert_false(access_line_read(span_of("\"backup\" 12 files"), &(Request){0}, &(bool){0}));
+    assert_false(access_line_read(slice_of("\"backup\" 12 files"), &(Request){0}, &(bool){0}));
 }
 
 TEST(a_virtual_host_wide_spaces_and_a_quoted_duration) {
     Request request;
     bool assumed = false;
-    assert_true(access_line_read(span_of("a.org \"GET /a\"  502 5 \"10.0.0.1\" \"0.250\""),
+    assert_true(access_line_read(slice_of("a.org \"GET /a\"  502 5 \"10.0.0.1\" \"0.250\""),
                                  &request, &assumed));
     assert_int_equal(request.status, 502);
     assert_near(request.seconds, 0.25, 1e-9);
-    assert_false(access_line_read(span_of("renamed \"a\" 200 times"), &request, &assumed));
+    assert_false(access_line_read(slice_of("renamed \"a\" 200 times"), &request, &assumed));
 }
 
 int main(void) {

@@ -19,7 +19,7 @@ TEST(the_grain_grows_coarser_and_loses_nothing) {
     LogOptions options = {0};
     g_autoptr(LogDigest) digest = log_digest_new(&(DigestOptions){&options, CELLS, false}, "db");
     for (TimeMs i = 0; i < RECORDS; i++) {
-        Span line = span_of("tick");
+        Slice line = slice_of("tick");
         log_digest_add(digest, &(LogRecord){line, MORNING_MS + i * SECOND_MS, .message = line});
     }
     log_digest_close(digest);

@@ -3,12 +3,12 @@
 #include "support/check.h"
 
 TEST(words_in_any_case) {
-    assert_int_equal(level_from_word(span_of("Information")), LEVEL_INFO);
-    assert_int_equal(level_from_word(span_of("WARN")), LEVEL_WARNING);
-    assert_int_equal(level_from_word(span_of("critical")), LEVEL_ERROR);
-    assert_int_equal(level_from_word(span_of("critically")), LEVEL_UNKNOWN);
-    assert_int_equal(level_from_word(span_of("errors")), LEVEL_UNKNOWN);
-    assert_int_equal(level_from_word(span_of("")), LEVEL_UNKNOWN);
+    assert_int_equal(level_from_word(slice_of("Information")), LEVEL_INFO);
+    assert_int_equal(level_from_word(slice_of("WARN")), LEVEL_WARNING);
+    assert_int_equal(level_from_word(slice_of("critical")), LEVEL_ERROR);
+    assert_int_equal(level_from_word(slice_of("critically")), LEVEL_UNKNOWN);
+    assert_int_equal(level_from_word(slice_of("errors")), LEVEL_UNKNOWN);
+    assert_int_equal(level_from_word(slice_of("")), LEVEL_UNKNOWN);
 }
 
 TEST(numbers_of_syslog_and_of_pino) {

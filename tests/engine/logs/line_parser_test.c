@@ -10,15 +10,15 @@ static void assert_records(const char *log, const char *expected) {
     g_autoptr(LineParser) parser =
         line_parser_new(&(LogClock){.reference = MORNING_MS}, NULL, false);
     g_autoptr(GString) found = g_string_new(NULL);
-    for (Span rest = span_of(log); !span_is_empty(rest);) {
+    for (Slice rest = slice_of(log); !slice_is_empty(rest);) {
         LogRecord record;
-        line_parser_read(parser, span_take_until(&rest, '\n'), &record);
+        line_parser_read(parser, slice_take_until(&rest, '\n'), &record);
         if (!record.continues) {
             assert_int_equal(record.time, MORNING_MS);
             g_string_append_printf(found, "%c:", "-IWE"[record.level]);
-            g_string_append_len(found, record.component.at, (gssize)span_length(record.component));
+            g_string_append_len(found, record.component.at, (gssize)slice_length(record.component));
             g_string_append_c(found, ':');
-            g_string_append_len(found, record.message.at, (gssize)span_length(record.message));
+            g_string_append_len(found, record.message.at, (gssize)slice_length(record.message));
             g_string_append_c(found, '|');
         }
     }
@@ -167,11 +167,11 @@ TEST(requests_are_read_from_proxies_and_frameworks) {
         g_autoptr(LineParser) parser =
             line_parser_new(&(LogClock){.reference = MORNING_MS}, NULL, false);
         LogRecord record;
-        line_parser_read(parser, span_of(cases[i].line), &record);
+        line_parser_read(parser, slice_of(cases[i].line), &record);
         assert_int_equal(record.time, MORNING_MS);
         assert_int_equal(record.request.status, 503);
-        assert_span(record.request.method, "PUT");
-        assert_span(record.request.path, "/a");
+        assert_slice(record.request.method, "PUT");
+        assert_slice(record.request.path, "/a");
         assert_near(record.request.seconds >= 0 ? record.request.seconds : -1, cases[i].seconds,
                     1e-9);
     }

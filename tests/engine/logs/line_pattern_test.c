@@ -6,13 +6,13 @@ TEST(named_groups_are_fields_and_the_rest_is_the_message) {
     g_autoptr(LinePattern) pattern =
         line_pattern_new("^(?<component>\\w+)~(?<level>\\w+)?~(?<time>[^~]+)~", NULL);
     g_autoptr(Fields) fields = fields_new();
-    assert_false(line_pattern_read(pattern, span_of("something else"), fields));
-    assert_true(line_pattern_read(pattern, span_of("db~~1772442000~ caf\xe9"), fields));
+    assert_false(line_pattern_read(pattern, slice_of("something else"), fields));
+    assert_true(line_pattern_read(pattern, slice_of("db~~1772442000~ caf\xe9"), fields));
     LogRecord record = {0};
     fields_fill(fields, &(LogClock){0}, &record);
     assert_int_equal(record.time, MORNING_MS);
-    assert_span(record.component, "db");
-    assert_span(record.message, "caf\xe9");
+    assert_slice(record.component, "db");
+    assert_slice(record.message, "caf\xe9");
 }
 
 TEST(mistakes_are_named) {
@@ -31,7 +31,7 @@ TEST(endless_backtracking_is_no_match) {
     g_autoptr(Fields) fields = fields_new();
     g_autofree char *line = g_strnfill(200, 'a');
     line[199] = '!';
-    assert_false(line_pattern_read(pattern, span_of(line), fields));
+    assert_false(line_pattern_read(pattern, slice_of(line), fields));
 }
 
 int main(void) {

@@ -7,10 +7,10 @@ static void assert_reads(LogClock *clock, const char *text, const char *expected
     g_autofree char *line = g_strconcat(text, " rest", NULL);
     /* The second time, it is remembered. */
     for (int round = 0; round < 2; round++) {
-        Span rest = span_of(line);
+        Slice rest = slice_of(line);
         g_autofree char *time = instant_format(log_clock_take(clock, &rest));
         assert_string_equal(time, expected);
-        assert_span(rest, " rest");
+        assert_slice(rest, " rest");
     }
 }
 
@@ -62,21 +62,21 @@ TEST(an_ambiguous_date_is_a_guess_unless_the_user_or_the_log_says) {
 TEST(what_is_no_time) {
     static const char *const texts[] = {"2026-03-02", "2026-02-30 09:00:00", "12345", "", "May I"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        assert_int_equal(log_clock_read(&(LogClock){0}, span_of(texts[i])), NO_TIME);
+        assert_int_equal(log_clock_read(&(LogClock){0}, slice_of(texts[i])), NO_TIME);
     }
 }
 
 TEST(unix_time_in_any_unit) {
     static const char *const texts[] = {"1772442000.25", "1772442000999", "1772442000000000001"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
-        assert_int_equal(log_time_from_unix(span_of(texts[i])), MORNING_MS);
+        assert_int_equal(log_time_from_unix(slice_of(texts[i])), MORNING_MS);
     }
 }
 
 TEST(an_offset_counts_after_a_time_without_one) {
     LogClock clock = {0};
-    assert_int_equal(log_clock_read(&clock, span_of("2026-03-02 09:00:00")), MORNING_MS);
-    assert_int_equal(log_clock_read(&clock, span_of("2026-03-02 09:00:00 +0200")),
+    assert_int_equal(log_clock_read(&clock, slice_of("2026-03-02 09:00:00")), MORNING_MS);
+    assert_int_equal(log_clock_read(&clock, slice_of("2026-03-02 09:00:00 +0200")),
                      MORNING_MS - 2 * HOUR_MS);
 }
 

@@ -22,14 +22,14 @@ TEST(masks_what_looks_variable) {
         {"", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *masked = mask_variables(span_of(cases[i][0]));
+        g_autofree char *masked = mask_variables(slice_of(cases[i][0]));
         assert_string_equal(masked, cases[i][1]);
     }
 }
 
 TEST(a_masked_part_joins_its_neighbours) {
     const char *text = "to <*>, bob <*> now";
-    g_autofree char *masked = mask_part(text, (Span){text + 8, text + 11});
+    g_autofree char *masked = mask_part(text, (Slice){text + 8, text + 11});
     assert_string_equal(masked, "to <*> now");
 }
 

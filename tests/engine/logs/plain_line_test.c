@@ -12,9 +12,10 @@ typedef struct {
 static void check(const Case *cases, size_t count, TimeMs time) {
     for (const Case *one = cases; one < cases + count; one++) {
         LogRecord record = {0};
-        plain_line_read(&(PlainLayout){.clock.reference = MORNING_MS}, span_of(one->line), &record);
-        assert_span(record.message, one->message);
-        assert_span(record.component, one->component);
+        plain_line_read(&(PlainLayout){.clock.reference = MORNING_MS}, slice_of(one->line),
+                        &record);
+        assert_slice(record.message, one->message);
+        assert_slice(record.component, one->component);
         assert_int_equal(record.level, one->level);
         assert_int_equal(record.time, time);
     }

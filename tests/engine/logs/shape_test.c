@@ -16,8 +16,8 @@ TEST(only_the_words_and_the_family_make_the_id) {
 TEST(words_can_be_left_out) {
     g_autofree Shape *shape = shape_new("user <*> bob smith left!", 1, MINER_WORDS);
     assert_int_equal(shape_id_without(shape, 1, 2), id_of("user left", 1));
-    assert_span(shape_gap(shape, 1), " <*> ");
-    assert_span(shape_gap(shape, shape->count), "!");
+    assert_slice(shape_gap(shape, 1), " <*> ");
+    assert_slice(shape_gap(shape, shape->count), "!");
 }
 
 int main(void) {

@@ -2,14 +2,14 @@
 
 #include "support/logs.h"
 
-static Span text_of(const Skeleton *skeleton) {
-    return (Span){skeleton->text, skeleton->text + skeleton->length};
+static Slice text_of(const Skeleton *skeleton) {
+    return (Slice){skeleton->text, skeleton->text + skeleton->length};
 }
 
 TEST(tokens_with_digits_become_zeros) {
     Skeleton skeleton;
-    skeleton_mask_digits(span_of("got blk_-12 from /10.0.0.1:80, née x=ab3f."), &skeleton);
-    assert_span(text_of(&skeleton), "got 0 from 0:0, née x=0");
+    skeleton_mask_digits(slice_of("got blk_-12 from /10.0.0.1:80, née x=ab3f."), &skeleton);
+    assert_slice(text_of(&skeleton), "got 0 from 0:0, née x=0");
 }
 
 TEST(agrees_with_a_regular_expression_wherever_the_windows_fall) {
@@ -24,8 +24,8 @@ TEST(agrees_with_a_regular_expression_wherever_the_windows_fall) {
         }
         g_autofree char *expected = g_regex_replace_literal(token, text, -1, 0, "0", 0, NULL);
         Skeleton skeleton;
-        skeleton_mask_digits(span_of(text), &skeleton);
-        assert_span(text_of(&skeleton), expected);
+        skeleton_mask_digits(slice_of(text), &skeleton);
+        assert_slice(text_of(&skeleton), expected);
     }
 }
 
@@ -35,16 +35,16 @@ TEST(a_long_message_is_cut) {
         g_string_append(text, "word 12 ");
     }
     Skeleton skeleton;
-    skeleton_mask_digits(span_of(text->str), &skeleton);
+    skeleton_mask_digits(slice_of(text->str), &skeleton);
     assert_int_equal(skeleton.length, SKELETON_BYTES);
-    skeleton_drop_numbers(span_of(text->str), &skeleton);
+    skeleton_drop_numbers(slice_of(text->str), &skeleton);
     assert_true(skeleton.length <= SKELETON_BYTES);
 }
 
 TEST(the_papers_preparation_drops_numeric_fields) {
     Skeleton skeleton;
-    skeleton_drop_numbers(span_of("12:00:01  host001 took 1.5 s (42)"), &skeleton);
-    assert_span(text_of(&skeleton), "host001 took s");
+    skeleton_drop_numbers(slice_of("12:00:01  host001 took 1.5 s (42)"), &skeleton);
+    assert_slice(text_of(&skeleton), "host001 took s");
 }
 
 int main(void) {

@@ -11,12 +11,13 @@ static LogRecord record_of(const Fields *fields) {
 TEST(json_keys_count_only_at_their_own_depth) {
     g_autoptr(JsonLines) json = json_lines_new();
     g_autoptr(Fields) fields = fields_new();
-    assert_true(json_line_read(json,
-                               span_of("{\"x\":{\"msg\":\"no\"},\"service\":{\"name\":\"db\"},"
-                                       "\"a\":[{\"msg\":\"no\"}],\"msg\":\"a \\\"b\\\" \\u00e9\"}"),
-                               fields));
-    assert_span(record_of(fields).message, "a \"b\" é");
-    assert_span(record_of(fields).component, "db");
+    assert_true(
+        json_line_read(json,
+                       slice_of("{\"x\":{\"msg\":\"no\"},\"service\":{\"name\":\"db\"},"
+                                "\"a\":[{\"msg\":\"no\"}],\"msg\":\"a \\\"b\\\" \\u00e9\"}"),
+                       fields));
+    assert_slice(record_of(fields).message, "a \"b\" é");
+    assert_slice(record_of(fields).component, "db");
 }
 
 TEST(a_flat_line_reads_as_the_parser_would_read_it) {
@@ -36,11 +37,11 @@ TEST(a_flat_line_reads_as_the_parser_would_read_it) {
     for (size_t i = 0; i < count * count; i++) {
         g_autofree char *line = g_strdup_printf("{%s, %s}", members[i / count], members[i % count]);
         g_autofree char *nested = g_strconcat("{\"z\":[],", line + 1, NULL);
-        assert_true(json_line_read(json, span_of(line), flat));
-        assert_true(json_line_read(json, span_of(nested), parsed));
+        assert_true(json_line_read(json, slice_of(line), flat));
+        assert_true(json_line_read(json, slice_of(nested), parsed));
         LogRecord expected = record_of(parsed);
-        g_autofree char *message = g_strndup(expected.message.at, span_length(expected.message));
-        assert_span(record_of(flat).message, message);
+        g_autofree char *message = g_strndup(expected.message.at, slice_length(expected.message));
+        assert_slice(record_of(flat).message, message);
         assert_int_equal(record_of(flat).level, expected.level);
         assert_int_equal(record_of(flat).time, expected.time);
     }
@@ -52,21 +53,22 @@ TEST(a_damaged_line_does_not_spoil_the_next) {
     g_autoptr(JsonLines) json = json_lines_new();
     g_autoptr(Fields) fields = fields_new();
     for (size_t i = 0; i < G_N_ELEMENTS(damaged); i++) {
-        assert_true(json_line_read(json, span_of(damaged[i]), fields));
+        assert_true(json_line_read(json, slice_of(damaged[i]), fields));
         assert_int_equal(record_of(fields).time, MORNING_MS);
-        assert_true(json_line_read(json, span_of("{\"msg\":\"whole\"}"), fields));
-        assert_span(record_of(fields).message, "whole");
+        assert_true(json_line_read(json, slice_of("{\"msg\":\"whole\"}"), fields));
+        assert_slice(record_of(fields).message, "whole");
     }
-    assert_false(json_line_read(json, span_of("{not json}"), fields));
+    assert_false(json_line_read(json, slice_of("{not json}"), fields));
 }
 
 TEST(logfmt) {
     g_autoptr(Fields) fields = fields_new();
-    assert_true(logfmt_line_read(span_of("a=\"msg=no\" flag lvl=warn msg=\"is slow\" b="), fields));
-    assert_span(record_of(fields).message, "is slow");
+    assert_true(
+        logfmt_line_read(slice_of("a=\"msg=no\" flag lvl=warn msg=\"is slow\" b="), fields));
+    assert_slice(record_of(fields).message, "is slow");
     assert_int_equal(record_of(fields).level, LEVEL_WARNING);
-    assert_false(logfmt_line_read(span_of("ready=true,policy=3"), fields));
-    assert_false(logfmt_line_read(span_of("said msg=hello"), fields));
+    assert_false(logfmt_line_read(slice_of("ready=true,policy=3"), fields));
+    assert_false(logfmt_line_read(slice_of("said msg=hello"), fields));
 }
 
 int main(void) {

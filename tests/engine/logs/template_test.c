@@ -7,7 +7,7 @@ static LogTemplate *logged_at(uint64_t id, const char *line, int count, TimeMs t
     LogTemplate *template = template_new(id, 0, line, LEVEL_INFO);
     Occurrences *occurrences = template_occurrences(template, name_intern("db"));
     while (count-- > 0) {
-        occurrences_add(occurrences, span_of(line), time, (uint32_t)(time / SECOND_MS));
+        occurrences_add(occurrences, slice_of(line), time, (uint32_t)(time / SECOND_MS));
     }
     return template;
 }
@@ -31,7 +31,7 @@ TEST(absorbing_keeps_counts_times_examples_and_ids) {
 TEST(an_example_is_bounded) {
     g_autoptr(GString) example = g_string_new("first");
     for (int i = 0; i < 10000; i++) {
-        example_append(example, span_of("\tat frame"));
+        example_append(example, slice_of("\tat frame"));
     }
     assert_true(g_str_has_prefix(example->str, "first\n\tat frame\n"));
     assert_true(example->len <= 1024);

@@ -3,12 +3,12 @@
 #include "support/check.h"
 
 TEST(failures_negations_and_verbs_carry_meaning) {
-    assert_true(word_tells_of_failure(span_of("Refused")));
-    assert_true(word_tells_of_failure(span_of("SocketException")));
-    assert_false(word_tells_of_failure(span_of("started")));
-    assert_true(word_carries_meaning(span_of("started")));
-    assert_true(word_carries_meaning(span_of("NOT")));
-    assert_false(word_carries_meaning(span_of("fred")));
+    assert_true(word_tells_of_failure(slice_of("Refused")));
+    assert_true(word_tells_of_failure(slice_of("SocketException")));
+    assert_false(word_tells_of_failure(slice_of("started")));
+    assert_true(word_carries_meaning(slice_of("started")));
+    assert_true(word_carries_meaning(slice_of("NOT")));
+    assert_false(word_carries_meaning(slice_of("fred")));
 }
 
 int main(void) {

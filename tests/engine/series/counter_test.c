@@ -34,11 +34,11 @@ static double scraped_every_third(int minute) {
     return climbing(MIN(minute - minute % 3, 60));
 }
 
-static Trace fill(Sample *samples, Shape *shape) {
+static Samples fill(Sample *samples, Shape *shape) {
     for (int minute = 0; minute < COUNT; minute++) {
         samples[minute] = (Sample){minute * MINUTE_MS, shape(minute)};
     }
-    return (Trace){samples, COUNT};
+    return (Samples){samples, COUNT};
 }
 
 static bool is_counter(const char *name, Tally tally, Shape *shape) {
@@ -79,10 +79,10 @@ TEST(a_level_that_keeps_rising_stays_a_level) {
 
 TEST(rates_hold_across_a_restart) {
     Sample samples[COUNT];
-    Trace trace = fill(samples, restarting);
-    counter_to_rates(&trace, MINUTE_MS);
-    assert_int_equal(trace.count, COUNT - 1);
-    for (size_t i = 0; i < trace.count; i++) {
+    Samples sampled = fill(samples, restarting);
+    counter_to_rates(&sampled, MINUTE_MS);
+    assert_int_equal(sampled.count, COUNT - 1);
+    for (size_t i = 0; i < sampled.count; i++) {
         assert_int_equal(samples[i].time, (TimeMs)(i + 1) * MINUTE_MS);
         assert_near(samples[i].value, 1, 1e-12);
     }
@@ -90,21 +90,21 @@ TEST(rates_hold_across_a_restart) {
 
 TEST(a_slip_and_a_long_gap_have_no_rate) {
     Sample samples[] = {{0, 100}, {1000, 90}, {2000, 95}, {HOUR_MS, 500}, {HOUR_MS + 2000, 504}};
-    Trace trace = {samples, G_N_ELEMENTS(samples)};
-    counter_to_rates(&trace, SECOND_MS);
-    assert_int_equal(trace.count, 2);
+    Samples sampled = {samples, G_N_ELEMENTS(samples)};
+    counter_to_rates(&sampled, SECOND_MS);
+    assert_int_equal(sampled.count, 2);
     assert_near(samples[0].value, 5, 0);
     assert_near(samples[1].value, 2, 0);
 }
 
 TEST(repeats_between_scrapes_are_no_zeros_but_a_stall_is) {
     Sample samples[COUNT];
-    Trace trace = fill(samples, scraped_every_third);
-    TimeMs step = counter_drop_repeats(&trace, MINUTE_MS);
+    Samples sampled = fill(samples, scraped_every_third);
+    TimeMs step = counter_drop_repeats(&sampled, MINUTE_MS);
     assert_int_equal(step, 3 * MINUTE_MS);
-    counter_to_rates(&trace, step);
-    assert_int_equal(trace.count, 33);
-    for (size_t i = 0; i < trace.count; i++) {
+    counter_to_rates(&sampled, step);
+    assert_int_equal(sampled.count, 33);
+    for (size_t i = 0; i < sampled.count; i++) {
         assert_near(samples[i].value, samples[i].time <= HOUR_MS, 1e-12);
     }
 }

@@ -7,7 +7,7 @@ static void follow(Timeline *timeline, TimeMs own_step, const TimeMs *times, siz
     for (size_t i = 0; i < count; i++) {
         samples[i].time = times[i];
     }
-    timeline_follow(timeline, (Trace){samples, count}, own_step);
+    timeline_follow(timeline, (Samples){samples, count}, own_step);
 }
 
 static void assert_epochs(Timeline *timeline, TimeRange keep, const char *expected) {

@@ -4,7 +4,7 @@
 
 #include "support/check.h"
 
-TEST(linked_tracks_gather_into_one_trace) {
+TEST(linked_tracks_gather_into_one_series) {
     g_autoptr(Sheet) sheet = sheet_new(1);
     sheet_append(sheet, 20, &(double){2});
     sheet_append(sheet, 30, &(double){3});
@@ -18,11 +18,11 @@ TEST(linked_tracks_gather_into_one_trace) {
 
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
     Conflicts conflicts;
-    Trace trace = track_gather(track, buffer, &conflicts);
-    assert_int_equal(trace.count, 3);
-    assert_near(trace.samples[0].value, 1, 0);
-    assert_near(trace.samples[1].value, 2, 0);
-    assert_near(trace.samples[2].value, 4, 0);
+    Samples sampled = track_gather(track, buffer, &conflicts);
+    assert_int_equal(sampled.count, 3);
+    assert_near(sampled.samples[0].value, 1, 0);
+    assert_near(sampled.samples[1].value, 2, 0);
+    assert_near(sampled.samples[2].value, 4, 0);
     assert_int_equal(conflicts.first, 30);
 
     track_release(track);
@@ -33,7 +33,7 @@ TEST(linked_tracks_gather_into_one_trace) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(linked_tracks_gather_into_one_trace),
+        cmocka_unit_test(linked_tracks_gather_into_one_series),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

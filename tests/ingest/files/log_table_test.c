@@ -20,8 +20,8 @@ TEST(a_title_may_stand_above_the_header) {
 }
 
 TEST(a_header_needs_a_time_and_a_message) {
-    assert_null(log_table_new(span_of("time,cpu")));
-    assert_null(log_table_new(span_of("2026-03-02 09:00:00,123 INFO time, message")));
+    assert_null(log_table_new(slice_of("time,cpu")));
+    assert_null(log_table_new(slice_of("2026-03-02 09:00:00,123 INFO time, message")));
 }
 
 int main(void) {

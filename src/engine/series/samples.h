@@ -1,4 +1,4 @@
-/* engine/series/trace.h: one series' samples at their own times, before they meet the frame's
+/* engine/series/samples.h: one series' samples at their own times, before they meet the frame's
  * epochs. */
 #pragma once
 
@@ -11,11 +11,11 @@ typedef struct {
     double value; /* never NaN */
 } Sample;
 
-/* A view: it owns nothing. Every function but trace_order needs increasing times. */
+/* A view: it owns nothing. Every function but samples_order needs increasing times. */
 typedef struct {
     Sample *samples;
     size_t count;
-} Trace;
+} Samples;
 
 /* Times that had several values, which differ by more than rounding would explain. */
 typedef struct {
@@ -24,14 +24,14 @@ typedef struct {
 } Conflicts;
 
 /* Sorts by time, and replaces the samples of one instant by their mean. */
-Conflicts trace_order(Trace *trace);
+Conflicts samples_order(Samples *sampled);
 
 typedef struct {
     TimeMs step_ms; /* the usual gap, freed of jitter; 0 for fewer than two samples */
     bool regular;   /* there are several gaps, and most are that long */
 } Cadence;
 
-Cadence trace_cadence(Trace trace);
+Cadence samples_cadence(Samples sampled);
 
 typedef struct {
     const TimeMs *starts;
@@ -47,4 +47,4 @@ static inline TimeMs sample_centre(TimeMs time, TimeMs own_step_ms, TimeMs epoch
 
 /* Fills one value per epoch: the mean of its samples; without any, the sample that covers it,
  * each covering `own_step_ms`; else NaN. */
-void trace_resample(Trace trace, TimeMs own_step_ms, Epochs epochs, float *values);
+void samples_resample(Samples sampled, TimeMs own_step_ms, Epochs epochs, float *values);

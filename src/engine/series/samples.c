@@ -1,5 +1,5 @@
 /* Everything here is one pass over the samples, apart from sorting those that are out of order. */
-#include "engine/series/trace.h"
+#include "engine/series/samples.h"
 
 #include <glib.h>
 #include <math.h>
@@ -47,27 +47,27 @@ static void sort_samples(Sample *samples, size_t count) {
     }
 }
 
-static bool is_increasing(Trace trace) {
-    for (size_t i = 1; i < trace.count; i++) {
-        if (trace.samples[i].time <= trace.samples[i - 1].time) {
+static bool is_increasing(Samples sampled) {
+    for (size_t i = 1; i < sampled.count; i++) {
+        if (sampled.samples[i].time <= sampled.samples[i - 1].time) {
             return false;
         }
     }
     return true;
 }
 
-Conflicts trace_order(Trace *trace) {
+Conflicts samples_order(Samples *sampled) {
     Conflicts conflicts = {0};
-    if (is_increasing(*trace)) {
+    if (is_increasing(*sampled)) {
         return conflicts;
     }
-    Sample *samples = trace->samples;
-    sort_samples(samples, trace->count);
+    Sample *samples = sampled->samples;
+    sort_samples(samples, sampled->count);
     size_t kept = 0;
-    for (size_t first = 0, end = 0; first < trace->count; first = end) {
+    for (size_t first = 0, end = 0; first < sampled->count; first = end) {
         Sample lowest = samples[first];
         double excess = 0;
-        for (; end < trace->count && samples[end].time == lowest.time; end++) {
+        for (; end < sampled->count && samples[end].time == lowest.time; end++) {
             excess += samples[end].value - lowest.value;
         }
         if (samples[end - 1].value - lowest.value > ROUNDING_TOLERANCE * fabs(lowest.value) &&
@@ -76,7 +76,7 @@ Conflicts trace_order(Trace *trace) {
         }
         samples[kept++] = (Sample){lowest.time, lowest.value + excess / (double)(end - first)};
     }
-    trace->count = kept;
+    sampled->count = kept;
     return conflicts;
 }
 
@@ -91,14 +91,14 @@ static TimeMs round_step(double gap) {
     return llround(gap);
 }
 
-Cadence trace_cadence(Trace trace) {
-    if (trace.count < 2) {
+Cadence samples_cadence(Samples sampled) {
+    if (sampled.count < 2) {
         return (Cadence){0};
     }
-    size_t count = trace.count - 1;
+    size_t count = sampled.count - 1;
     g_autofree float *gaps = g_new(float, count);
     for (size_t i = 0; i < count; i++) {
-        gaps[i] = (float)(trace.samples[i + 1].time - trace.samples[i].time);
+        gaps[i] = (float)(sampled.samples[i + 1].time - sampled.samples[i].time);
     }
     /* The lower of two middle gaps: their mean is a gap that may never have occurred. */
     size_t middle = (count - 1) / 2;
@@ -116,44 +116,44 @@ static TimeMs cover_end(TimeMs start, TimeMs next, TimeMs step_ms) {
     return next < start + step_ms + step_ms / 2 ? next : start + step_ms;
 }
 
-/* The usual case, since the epochs were taken from such a trace. */
-static bool copy_if_aligned(Trace trace, Epochs epochs, float *values) {
-    if (trace.count != epochs.count) {
+/* The usual case, since the epochs were taken from such a series. */
+static bool copy_if_aligned(Samples sampled, Epochs epochs, float *values) {
+    if (sampled.count != epochs.count) {
         return false;
     }
     TimeMs differences = 0;
 #pragma omp simd reduction(| : differences)
-    for (size_t i = 0; i < trace.count; i++) {
-        differences |= trace.samples[i].time ^ epochs.starts[i];
-        values[i] = (float)trace.samples[i].value;
+    for (size_t i = 0; i < sampled.count; i++) {
+        differences |= sampled.samples[i].time ^ epochs.starts[i];
+        values[i] = (float)sampled.samples[i].value;
     }
     return differences == 0;
 }
 
-void trace_resample(Trace trace, TimeMs own_step_ms, Epochs epochs, float *values) {
-    if (copy_if_aligned(trace, epochs, values)) {
+void samples_resample(Samples sampled, TimeMs own_step_ms, Epochs epochs, float *values) {
+    if (copy_if_aligned(sampled, epochs, values)) {
         return;
     }
-    const Sample *samples = trace.samples;
+    const Sample *samples = sampled.samples;
     TimeMs to_centre = sample_centre(0, own_step_ms, epochs.step_ms);
     size_t next = 0;
     for (size_t epoch = 0; epoch < epochs.count; epoch++) {
         TimeMs start = epochs.starts[epoch];
         TimeMs following = epoch + 1 < epochs.count ? epochs.starts[epoch + 1] : INT64_MAX;
         TimeMs end = cover_end(start, following, epochs.step_ms);
-        while (next < trace.count && samples[next].time + to_centre < start) {
+        while (next < sampled.count && samples[next].time + to_centre < start) {
             next++;
         }
         size_t first = next;
         double sum = 0;
-        for (; next < trace.count && samples[next].time + to_centre < end; next++) {
+        for (; next < sampled.count && samples[next].time + to_centre < end; next++) {
             sum += samples[next].value;
         }
         if (next > first) {
             values[epoch] = (float)(next == first + 1 ? sum : sum / (double)(next - first));
             continue;
         }
-        TimeMs later = next < trace.count ? samples[next].time : INT64_MAX;
+        TimeMs later = next < sampled.count ? samples[next].time : INT64_MAX;
         bool covered = next > 0 && start + epochs.step_ms / 2 <
                                        cover_end(samples[next - 1].time, later, own_step_ms);
         values[epoch] = covered ? (float)samples[next - 1].value : NAN;
