@@ -39,11 +39,17 @@ typedef enum {
 typedef struct {
     const char *component; /* interned */
     const char *replica;   /* interned; NULL unless a label such as `pod` names one */
+    /* Interned, and both set if the series describes a call; `component` is then one of the two. */
+    const char *caller;
+    const char *callee;
     Role role;
     Part part;           /* of a resource or a host series */
     SymptomKind symptom; /* of a symptom or an outbound series */
     Worse worse;
     bool limited; /* it is a share of a limit that it cannot pass */
+    /* Latency or errors less those of what lies further down: an operation's own time, the errors
+     * that began in it, or the gap between a call's two ends. */
+    bool exclusive;
     bool component_overridden;
     bool role_overridden;
 } Meaning;
