@@ -48,6 +48,26 @@ void meaning_override(const SeriesInfo *info, const MeaningRule *rules, size_t r
     }
 }
 
+/* A label `caller` or `callee` names the far end of a call; the series' component is the near one.
+ */
+static void call_guess(const SeriesInfo *info, Meaning *meaning) {
+    const char *caller = name_intern(series_info_label(info, "caller"));
+    const char *callee = name_intern(series_info_label(info, "callee"));
+    caller = caller && *caller ? caller : meaning->component;
+    callee = callee && *callee ? callee : meaning->component;
+    if (caller == callee) {
+        return;
+    }
+    if (meaning->component != caller && meaning->component != callee) {
+        meaning->component = callee;
+    }
+    meaning->caller = caller;
+    meaning->callee = callee;
+    if (meaning->component == caller && meaning->role == ROLE_SYMPTOM) {
+        meaning->role = ROLE_OUTBOUND;
+    }
+}
+
 void meanings_guess(const Frame *frame, const MeaningRule *rules, size_t rule_count,
                     const char *const *known_components, Meaning *meanings) {
     g_autoptr(ComponentNames) names = component_names_new(frame, known_components);
@@ -56,6 +76,7 @@ void meanings_guess(const Frame *frame, const MeaningRule *rules, size_t rule_co
         Naming naming = component_names_find(names, info);
         meanings[series] = (Meaning){.component = naming.component, .replica = naming.replica};
         role_guess(info, naming.senses, &meanings[series]);
+        call_guess(info, &meanings[series]);
         meaning_override(info, rules, rule_count, &meanings[series]);
     }
 }
