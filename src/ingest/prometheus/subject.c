@@ -158,8 +158,12 @@ static void role_settle(Meaning *meaning, const SeriesInfo *info, const Meaning 
     Role role = source ? source->role : meaning->role;
     if (role == ROLE_RESOURCE || role == ROLE_HOST || (!is_timed && !is_quotient)) {
         if (source) {
-            *meaning = (Meaning){meaning->component, meaning->replica, role,
-                                 source->part,       source->symptom,  .worse = source->worse};
+            *meaning = (Meaning){.component = meaning->component,
+                                 .replica = meaning->replica,
+                                 .role = role,
+                                 .part = source->part,
+                                 .symptom = source->symptom,
+                                 .worse = source->worse};
         }
         return;
     }
