@@ -72,7 +72,7 @@ bool diagnose_command(char **argv, GError **error) {
                     : fetching_rehearse(invocation, error);
     }
     g_autoptr(StoreSession) session = invocation && sharing_check(invocation, error)
-                                          ? store_session_open(invocation->config, error)
+                                          ? store_session_try(invocation->config)
                                           : NULL;
     if (!session) {
         return false;

@@ -92,9 +92,8 @@ CulpritObservations *culprit_observations_load(CulpritOptions *options, CulpritE
         notices_warn(notices, "the library reads only files, and fetched nothing from a server");
     }
     /* Opening a store gives the config the log templates that it knows. */
-    g_autoptr(StoreSession) session = store_session_open(options->config, &cause);
-    Observations *loaded =
-        session ? configured_observations(options->config, notices, &cause) : NULL;
+    store_session_free(store_session_try(options->config));
+    Observations *loaded = configured_observations(options->config, notices, &cause);
     if (!loaded) {
         return fail(cause, error);
     }
@@ -167,10 +166,9 @@ CulpritReport *culprit_diagnose(const CulpritObservations *observations, Culprit
         notices_warn(notices, "%s", notices_warning(observations->notices, i));
     }
     GError *cause = NULL;
-    g_autoptr(StoreSession) session = store_session_open(options->config, &cause);
+    g_autoptr(StoreSession) session = store_session_try(options->config);
     GPtrArray *diagnoses =
-        session ? store_session_diagnose(session, observations->observations, notices, &cause)
-                : NULL;
+        store_session_diagnose(session, observations->observations, notices, &cause);
     if (!diagnoses) {
         return fail(cause, error);
     }

@@ -151,6 +151,9 @@ void evidence_describe(Codec *codec, void *record) {
     required_text(codec, "instance", &diagnosis->instance);
     range_describe(codec, &diagnosis->time);
     codec_expect(codec, !time_range_is_empty(diagnosis->time), "end", "later than the start");
+    if (codec_has(codec, "marked", diagnosis->marked)) {
+        codec_bool(codec, "marked", &diagnosis->marked);
+    }
     codec_require(codec, "verdict");
     diagnosis->verdict =
         codec_word(codec, "verdict", diagnosis->verdict, verdict_word, VERDICT_COUNT);

@@ -68,6 +68,15 @@ const char *const FORMAT_STEPS[FORMAT_VERSION] = {
     "CREATE TABLE templates (\n"
     "  number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, family TEXT NOT NULL,\n"
     "  level TEXT NOT NULL, text TEXT NOT NULL);\n",
+
+    "ALTER TABLE incidents ADD COLUMN marked INTEGER NOT NULL DEFAULT 0;\n"
+    "CREATE TABLE learned_bounds (\n"
+    "  incident TEXT NOT NULL REFERENCES incidents (id) ON DELETE CASCADE,\n"
+    "  subject TEXT NOT NULL, low REAL NOT NULL, high REAL NOT NULL,\n"
+    "  PRIMARY KEY (incident, subject));\n"
+    "CREATE TABLE watch_clocks (\n"
+    "  instance TEXT PRIMARY KEY, progress_ms INTEGER NOT NULL, data_ms INTEGER NOT NULL,\n"
+    "  retention_ms INTEGER NOT NULL);\n",
 };
 
 static void refuse_newer(Store *store, int64_t found, int known) {

@@ -3,7 +3,7 @@
 
 #include "store/sql.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 /* Step n is the SQL that turns version n into n + 1; an empty file is version 0. A step that has
  * been released never changes, and a new one only adds. */

@@ -3,19 +3,37 @@
 #include "store/evidence.h"
 #include "store/signatures.h"
 
-/* Needs the parameters of SAME_INCIDENT_VALUES first. */
-#define SAME_INCIDENT "instance = ?1 AND end_ms > ?3 AND start_ms < ?4 AND same_slo(slo, ?2)"
-#define SAME_INCIDENT_VALUES(diagnosis)                                                            \
+/* Needs the parameters of OVERLAPPING_VALUES first. */
+#define OVERLAPPING "instance = ?1 AND end_ms > ?3 AND start_ms < ?4 AND same_slo(slo, ?2)"
+#define OVERLAPPING_VALUES(diagnosis)                                                              \
     SQL_TEXT((diagnosis)->instance), SQL_TEXT((diagnosis)->objective.text),                        \
         SQL_INTEGER((diagnosis)->time.start), SQL_INTEGER((diagnosis)->time.end)
 
 int64_t incident_find_same(Store *store, const Diagnosis *diagnosis, int64_t last) {
     return query_run(QUERY(store,
                            "SELECT number FROM incidents LEFT JOIN annotations ON incident = number"
-                           " WHERE " SAME_INCIDENT " AND (number <= ?5 OR id = ?6)"
-                           " ORDER BY incident IS NULL, id != ?6, start_ms LIMIT 1",
-                           SAME_INCIDENT_VALUES(diagnosis), SQL_INTEGER(last),
-                           SQL_ID(diagnosis->id)));
+                           " WHERE " OVERLAPPING " AND (number <= ?5 OR id = ?6)"
+                           " AND (NOT marked AND NOT ?7 OR start_ms = ?3 AND end_ms = ?4)"
+                           " ORDER BY marked != ?7, incident IS NULL, id != ?6, start_ms LIMIT 1",
+                           OVERLAPPING_VALUES(diagnosis), SQL_INTEGER(last), SQL_ID(diagnosis->id),
+                           SQL_INTEGER(diagnosis->marked)));
+}
+
+static const char *cause_of(const Diagnosis *diagnosis) {
+    bool blamed =
+        (diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT) &&
+        diagnosis->suspects->len > 0;
+    return blamed ? g_array_index(diagnosis->suspects, Suspect, 0).component : NULL;
+}
+
+int64_t incident_find_beginning(Store *store, const Diagnosis *diagnosis) {
+    return query_run(QUERY(store,
+                           "SELECT number FROM incidents WHERE " OVERLAPPING
+                           " AND marked AND start_ms = ?3 AND end_ms < ?4 AND verdict = ?5"
+                           " AND cause IS ?6 ORDER BY end_ms DESC LIMIT 1",
+                           OVERLAPPING_VALUES(diagnosis),
+                           SQL_TEXT(verdict_name(diagnosis->verdict)),
+                           SQL_TEXT(cause_of(diagnosis))));
 }
 
 int64_t incident_find(Store *store, uint64_t id) {
@@ -23,18 +41,16 @@ int64_t incident_find(Store *store, uint64_t id) {
 }
 
 int64_t incident_write(Store *store, int64_t number, const Diagnosis *diagnosis) {
-    const GArray *suspects = diagnosis->suspects;
-    bool blamed =
-        (diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT) &&
-        suspects->len > 0;
     number = query_run(QUERY(
         store,
-        "INSERT INTO incidents (instance, slo, start_ms, end_ms, verdict, cause, id, number)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0)) ON CONFLICT (number) DO UPDATE"
-        " SET slo = ?2, start_ms = ?3, end_ms = ?4, verdict = ?5, cause = ?6 RETURNING number",
-        SAME_INCIDENT_VALUES(diagnosis), SQL_TEXT(verdict_name(diagnosis->verdict)),
-        SQL_TEXT(blamed ? g_array_index(suspects, Suspect, 0).component : NULL),
-        SQL_ID(diagnosis->id), SQL_INTEGER(number)));
+        "INSERT INTO incidents (instance, slo, start_ms, end_ms, verdict, cause, id, number, "
+        "marked)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, 0), ?9) ON CONFLICT (number) DO UPDATE SET"
+        " slo = ?2, start_ms = ?3, end_ms = ?4, verdict = ?5, cause = ?6, marked = ?9"
+        " RETURNING number",
+        OVERLAPPING_VALUES(diagnosis), SQL_TEXT(verdict_name(diagnosis->verdict)),
+        SQL_TEXT(cause_of(diagnosis)), SQL_ID(diagnosis->id), SQL_INTEGER(number),
+        SQL_INTEGER(diagnosis->marked)));
     g_autofree char *evidence = codec_encode(evidence_describe, diagnosis);
     query_run(QUERY(store, "REPLACE INTO evidence (incident, diagnosis) VALUES (?, json(?))",
                     SQL_INTEGER(number), SQL_TEXT(evidence)));
@@ -60,9 +76,9 @@ uint64_t incident_id(Store *store, int64_t number) {
 
 void incident_absorb_others(Store *store, int64_t number, const Diagnosis *diagnosis) {
     query_run(QUERY(store,
-                    "DELETE FROM incidents WHERE " SAME_INCIDENT " AND number != ?5"
+                    "DELETE FROM incidents WHERE " OVERLAPPING " AND number != ?5 AND NOT marked"
                     " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number)",
-                    SAME_INCIDENT_VALUES(diagnosis), SQL_INTEGER(number)));
+                    OVERLAPPING_VALUES(diagnosis), SQL_INTEGER(number)));
 }
 
 static Diagnosis *evidence_read(Store *store, int64_t number, const char *selection) {

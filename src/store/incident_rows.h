@@ -11,6 +11,10 @@
  * with its id counts. */
 int64_t incident_find_same(Store *store, const Diagnosis *diagnosis, int64_t last);
 
+/* Of a marked one with the same start and cause that ends sooner, as when the range ran up to
+ * "now"; or 0. */
+int64_t incident_find_beginning(Store *store, const Diagnosis *diagnosis);
+
 /* 0 if there is none. */
 int64_t incident_find(Store *store, uint64_t id);
 uint64_t incident_id(Store *store, int64_t number);

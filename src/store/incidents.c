@@ -15,14 +15,11 @@ static bool is_cut_off(const Diagnosis *stored, const Diagnosis *found, Vantage 
            (stored->time.start < seen.start || stored->time.end > seen.end);
 }
 
-/* A window that mostly misses the stored one may narrow it down, but must not dilute a finding or
- * change what an annotation was about. */
-static bool is_side_look(const Diagnosis *stored, const Diagnosis *found, Vantage vantage) {
-    bool apart = 2 * time_range_length(time_range_intersection(stored->time, found->time)) <
-                 time_range_length(time_range_hull(stored->time, found->time));
-    bool dilutes = time_range_length(found->time) > time_range_length(stored->time) &&
-                   stored->verdict != VERDICT_NONE;
-    return vantage.window_given && apart && (dilutes || !annotation_is_empty(&stored->annotation));
+/* The same range, marked and diagnosed from other inputs, must not undo a finding. */
+static bool has_lost_finding(const Diagnosis *stored, const Diagnosis *found, Vantage vantage) {
+    return vantage.window_given && found->verdict != stored->verdict &&
+           stored->verdict != VERDICT_NONE &&
+           (found->verdict == VERDICT_NONE || found->verdict == VERDICT_UNEXPLAINED);
 }
 
 static size_t partial_sources(const Diagnosis *diagnosis) {
@@ -50,8 +47,8 @@ static const char *reason_to_keep(const Diagnosis *stored, const Diagnosis *foun
     if (is_cut_off(stored, found, vantage)) {
         return "these inputs hold only part of it";
     }
-    if (is_side_look(stored, found, vantage)) {
-        return "--incident names quite other times";
+    if (has_lost_finding(stored, found, vantage)) {
+        return "these inputs show no cause";
     }
     return has_lost_sight(stored, found, vantage) ? "its cause is out of sight" : NULL;
 }
@@ -63,6 +60,7 @@ static void record_again(Store *store, int64_t number, Diagnosis *found, Vantage
         return;
     }
     found->id = stored->id;
+    found->marked &= stored->marked;
     annotation_clear(&found->annotation);
     found->annotation = annotation_copy(&stored->annotation);
     const char *reason = reason_to_keep(stored, found, vantage);
@@ -96,7 +94,11 @@ bool store_record(Store *store, GPtrArray *diagnoses, Vantage vantage, Notices *
     sql_begin(store, SQL_WRITE);
     for (size_t i = 0; i < diagnoses->len; i++) {
         Diagnosis *diagnosis = g_ptr_array_index(diagnoses, i);
+        diagnosis->marked = vantage.window_given;
         int64_t number = incident_find_same(store, diagnosis, INT64_MAX);
+        if (!number && diagnosis->marked) {
+            number = incident_find_beginning(store, diagnosis);
+        }
         if (number) {
             record_again(store, number, diagnosis, vantage, notices);
         } else {

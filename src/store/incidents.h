@@ -1,6 +1,7 @@
 /* store/incidents.h: keeping incidents and their annotations, and getting them back.
  *
- * An incident is the same as a stored one when instance and SLO match and the times overlap. */
+ * An incident is the same as a stored one when instance and SLO match and the times overlap. If
+ * the user marked either, the times must be equal: another range is another incident. */
 #pragma once
 
 #include "base/notices.h"

@@ -16,8 +16,8 @@ struct StoreSession {
     GError *failure; /* once set, the store is left alone */
 };
 
-StoreSession *store_session_open(Config *config, GError **error) {
-    g_autoptr(StoreSession) session = g_new0(StoreSession, 1);
+StoreSession *store_session_try(Config *config) {
+    StoreSession *session = g_new0(StoreSession, 1);
     session->config = config;
     if (config->store && g_file_test(config->store, G_FILE_TEST_EXISTS)) {
         session->store = store_open(config->store, STORE_EXISTING, &session->failure);
@@ -26,6 +26,11 @@ StoreSession *store_session_open(Config *config, GError **error) {
         g_clear_pointer(&config->known_templates, g_array_unref);
         config->known_templates = store_load_templates(session->store, &session->failure);
     }
+    return session;
+}
+
+StoreSession *store_session_open(Config *config, GError **error) {
+    g_autoptr(StoreSession) session = store_session_try(config);
     if (session->failure && session->failure->code != ERROR_SYSTEM) {
         g_propagate_error(error, g_steal_pointer(&session->failure));
         return NULL;

@@ -13,6 +13,8 @@ typedef struct StoreSession StoreSession;
 /* With the store that `config` names, or with none. Gives `config` the stored log templates, so
  * call it before the inputs are read. Creates nothing yet. `config` must outlive the session. */
 StoreSession *store_session_open(Config *config, GError **error);
+/* The same, but a file that is damaged or is no store only fails store_session_check. */
+StoreSession *store_session_try(Config *config);
 /* With a store that is open already, and outlives the session. */
 StoreSession *store_session_borrow(const Config *config, Store *store);
 void store_session_free(StoreSession *session);

@@ -1,6 +1,7 @@
 #include "store/sql.h"
 
 #include "base/id.h"
+#include "base/names.h"
 
 void sql_abandon(Store *store, GError *failure) {
     g_propagate_error(store->failure ? NULL : &store->failure, failure);
@@ -15,14 +16,27 @@ void sql_fail(Store *store, ErrorCode code, const char *format, ...) {
     sql_abandon(store, failure);
 }
 
+/* Of the failure that was just remembered. */
+static void fault_note(Store *store, StoreFault fault) {
+    store->fault = fault;
+    store->fault_text = name_intern(store->failure->message);
+}
+
 void sql_fail_damaged(Store *store, const char *what) {
+    if (store->failure) {
+        return;
+    }
     sql_fail(
         store, ERROR_INPUT,
         "the store is damaged (%s); restore it from a copy, or import an export into a new one",
         what);
+    fault_note(store, FAULT_DAMAGED);
 }
 
 bool sql_check(Store *store, int status) {
+    if (store->failure) {
+        return false;
+    }
     const char *reason = sqlite3_errmsg(store->connection);
     switch (status) {
     case SQLITE_OK:
@@ -33,17 +47,20 @@ bool sql_check(Store *store, int status) {
         sql_fail(store, ERROR_SYSTEM,
                  "another program has kept the store locked for %d s; try again when it is done",
                  SQL_PATIENCE_MS / 1000);
+        fault_note(store, FAULT_LOCKED);
         break;
     case SQLITE_FULL:
     case SQLITE_IOERR:
         sql_fail(store, ERROR_SYSTEM,
                  "%s; what was stored before is safe. Check that the disk has room, and try again",
                  reason);
+        fault_note(store, FAULT_UNWRITABLE);
         break;
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
         sql_fail(store, ERROR_INPUT,
                  "%s; to change a store, it and its folder must both be writable", reason);
+        fault_note(store, FAULT_UNWRITABLE);
         break;
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
@@ -63,6 +80,10 @@ void sql_execute(Store *store, const char *script) {
 }
 
 void sql_begin(Store *store, SqlAccess access) {
+    if (access == SQL_WRITE && store->refusal && !store->failure) {
+        store->failure = g_error_copy(store->refusal);
+        fault_note(store, FAULT_UNWRITABLE);
+    }
     if (store->depth++ == 0) {
         sql_execute(store, access == SQL_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
     }

@@ -13,6 +13,9 @@
 /* Another writer is waited for this long. */
 enum { SQL_PATIENCE_MS = 60000 };
 
+/* A failure of the file itself, rather than of what was asked of it. */
+typedef enum { FAULT_NONE, FAULT_LOCKED, FAULT_UNWRITABLE, FAULT_DAMAGED } StoreFault;
+
 struct Store {
     char *path;
     sqlite3 *connection;
@@ -20,6 +23,9 @@ struct Store {
     GArray *series_names;   /* NameId: those read so far, by a number that is never reused */
     size_t depth;           /* of the open transactions */
     GError *failure;
+    StoreFault fault;       /* the latest; it outlasts its transaction */
+    const char *fault_text; /* its message, interned */
+    GError *refusal;        /* why a snapshot cannot be written; else NULL */
 };
 
 typedef enum {

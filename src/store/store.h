@@ -16,7 +16,13 @@ typedef enum {
 } StoreMode;
 
 /* Upgrades a store of an older format. One of a newer format, or any other file, is refused and
- * left as it was. */
+ * left as it was. If opening takes a write that fails, as on a full disk, the result is a snapshot:
+ * it can be read, sees no later change, and fails every write with that error. */
 Store *store_open(const char *path, StoreMode mode, GError **error);
+bool store_is_snapshot(const Store *store);
+
+/* Empty, and gone when it is freed. `name` is for its messages. */
+Store *store_new_in_memory(const char *name);
+
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)

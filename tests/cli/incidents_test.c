@@ -160,18 +160,16 @@ TEST(an_incident_seen_in_two_overlapping_pieces_keeps_its_whole_length) {
                   "12:00 UTC  30 min");
 }
 
-TEST(a_chosen_window_can_correct_an_incident_but_not_swamp_it) {
+TEST(a_chosen_window_leaves_a_stored_incident_as_it_is) {
     g_autoptr(Scratch) scratch = monday_stored();
-    const char *steps[][2] = {
-        {MONDAY "--incident 2026-03-02T11:30:00Z..+90m" QUIETLY "culprit incidents", "UTC  30 min"},
-        {MONDAY "--incident 2026-03-02T12:00:00Z..+12m" QUIETLY "culprit incidents", "UTC  12 min"},
-        {MONDAY QUIETLY "culprit annotate $(cat id) --label backup", "backup"},
-        {MONDAY "--incident 2026-03-02T12:00:00Z..+12m" QUIETLY "culprit incidents", "UTC  30 min"},
-        {MONDAY "--incident 2026-03-02T12:00:00Z..+25m" QUIETLY "culprit incidents",
-         "UTC  25 min"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        assert_prints(scratch, steps[i][0], steps[i][1]);
-    }
+    assert_prints(scratch,
+                  "culprit incidents $(cat id) --json | grep -A99 '\"causes' | head -20 >then && "
+                  "for range in 11:30:00Z..+90m 12:00:00Z..+12m 12:29:59Z..+20m; do " MONDAY
+                  "--incident 2026-03-02T$range" QUIETLY "true; done; "
+                  "culprit incidents $(cat id) --json | grep -A99 '\"causes' | head -20 | "
+                  "cmp - then && culprit incidents",
+                  "4 incidents");
+    assert_prints(scratch, "culprit incidents $(cat id) --json", "\"end\": \"2026-03-02T12:30:00Z");
 }
 
 /* Two hours a day; in the second, the series `first` is high for 20 minutes, then `second`. */
@@ -210,6 +208,19 @@ TEST(a_part_may_be_written_with_its_component) {
     assert_prints(scratch, "culprit annotate $(cat id) --part dsik 2>&1", "a part is cpu, memory");
 }
 
+TEST(a_damaged_store_does_not_keep_diagnose_from_answering) {
+    const char *damages[] = {"truncate -s 5000 s.db",
+                             "dd if=/dev/zero of=s.db count=1 conv=notrunc",
+                             "dd if=/dev/zero of=s.db bs=4096 seek=1 count=60 conv=notrunc"};
+    for (size_t i = 0; i < G_N_ELEMENTS(damages); i++) {
+        g_autoptr(Scratch) scratch = monday_stored();
+        g_auto(Run) run = run_shell(scratch_folder(scratch), 2,
+                                    "%s && " DIAGNOSE "tuesday.csv --store s.db", damages[i]);
+        assert_contains(run.out, "db_disk_busy_percent");
+        assert_contains(run.err, "this result was not stored");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_annotated_problem_is_recognised_on_another_instance),
@@ -224,9 +235,10 @@ int main(void) {
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(a_run_that_sees_only_part_of_an_incident_takes_nothing_from_the_store),
         cmocka_unit_test(an_incident_seen_in_two_overlapping_pieces_keeps_its_whole_length),
-        cmocka_unit_test(a_chosen_window_can_correct_an_incident_but_not_swamp_it),
+        cmocka_unit_test(a_chosen_window_leaves_a_stored_incident_as_it_is),
         cmocka_unit_test(the_epochs_of_an_incident_show_one_known_problem_giving_way_to_another),
         cmocka_unit_test(a_part_may_be_written_with_its_component),
+        cmocka_unit_test(a_damaged_store_does_not_keep_diagnose_from_answering),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

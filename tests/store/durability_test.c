@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -169,12 +170,87 @@ TEST(writers_that_start_at_once_on_no_file_all_succeed) {
     }
 }
 
+static void child_expect(bool (*run)(const char *path), const char *path) {
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(!run(path));
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+}
+
+static bool write_and_die(const char *path) {
+    _exit(past_record(past_store(path), past_diagnosis(2, 60, 90)) != 2);
+}
+
+static bool read_without_room(const char *path) {
+    disk_fill(0);
+    g_autoptr(Store) store = store_open(path, STORE_EXISTING, NULL);
+    g_autofree char *export = store ? past_export(store) : NULL;
+    g_autoptr(GError) error = NULL;
+    return store && past_count(store) == 2 &&
+           !store_annotate(store, 2, &(Annotation){.label = "lost"}, &error) &&
+           strstr(error->message, "disk has room");
+}
+
+TEST(a_store_is_read_on_a_full_disk_with_what_a_crash_left_in_its_log) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    const char *path = scratch_path(scratch, "culprit.db");
+    Store *store = past_store(path);
+    past_record(store, past_diagnosis(1, 0, 30));
+    store_free(store);
+    child_expect(write_and_die, path);
+    child_expect(read_without_room, path);
+    store_free(past_store(path)); /* which empties the log */
+    child_expect(read_without_room, path);
+}
+
+static struct {
+    sqlite3 *connection;
+    ino_t file;
+    int tries;
+    int successes;
+} rival;
+
+/* With a write-ahead log, only a checkpoint writes to the store's own file. */
+static ssize_t contested_write(int file, const void *bytes, size_t size, off_t offset) {
+    struct stat status;
+    if (fstat(file, &status) == 0 && status.st_ino == rival.file) {
+        rival.tries++;
+        rival.successes += sqlite3_exec(rival.connection, "BEGIN IMMEDIATE; ROLLBACK", NULL, NULL,
+                                        NULL) == SQLITE_OK;
+    }
+    return pwrite(file, bytes, size, offset);
+}
+
+static bool checkpoint_contest(const char *path) {
+    Store *store = past_store(path);
+    struct stat status;
+    stat(path, &status);
+    rival.file = status.st_ino;
+    sqlite3_open(path, &rival.connection);
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+    system->xSetSystemCall(system, "pwrite", (sqlite3_syscall_ptr)contested_write);
+    system->xSetSystemCall(system, "pwrite64", (sqlite3_syscall_ptr)contested_write);
+    sql_execute(store, "CREATE TABLE ballast AS SELECT zeroblob(5000000)");
+    _exit(rival.tries < 1000 || rival.successes > 0);
+}
+
+/* SQLite's WAL-reset bug needs a commit during a checkpoint. */
+TEST(nobody_can_write_during_a_checkpoint) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    child_expect(checkpoint_contest, scratch_path(scratch, "culprit.db"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_kill_at_any_write_loses_nothing_acknowledged),
         cmocka_unit_test(a_disk_that_fills_at_any_write_loses_nothing_acknowledged),
         cmocka_unit_test(a_file_that_cannot_grow_loses_nothing_acknowledged),
         cmocka_unit_test(writers_that_start_at_once_on_no_file_all_succeed),
+        cmocka_unit_test(a_store_is_read_on_a_full_disk_with_what_a_crash_left_in_its_log),
+        cmocka_unit_test(nobody_can_write_during_a_checkpoint),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,8 +89,8 @@ static void assert_refused(const char *text, const char *why) {
 
 TEST(one_bad_value_imports_nothing_and_is_named) {
     const char *faults[][3] = {
-        {"\"culprit_store\": 1", "\"culprit_store\": 99", "a newer culprit wrote this export"},
-        {"\"culprit_store\": 1,", "", "not an export"},
+        {"\"culprit_store\": 2", "\"culprit_store\": 99", "a newer culprit wrote this export"},
+        {"\"culprit_store\": 2,", "", "not an export"},
         {"\"00000000000000b2\"", "\"b2\"", "\"id\" must be 16 hexadecimal digits, not \"b2\""},
         {"\"fault\"", "\"gremlins\"", "\"verdict\" must be one of none, fault, workload"},
         {"\"flush took <*> ms\"", "null", "\"message\" must be given with an example"},
@@ -117,15 +117,15 @@ TEST(other_documents_are_refused) {
     assert_refused("[]", "not an export");
     assert_refused("{\"incidents\": [{\"id\": \"7f3a09c4e1b25d68\"}], \"warnings\": []}",
                    "not an export");
-    assert_refused("{\"culprit_store\": 1, \"incidents\": {}}", "not an export");
+    assert_refused("{\"culprit_store\": 2, \"incidents\": {}}", "not an export");
 }
 
 TEST(unknown_members_are_ignored_and_order_does_not_matter) {
     g_autofree char *exported = sample_export();
     g_autoptr(GString) text = g_string_new(exported);
-    g_string_replace(text, "\"culprit_store\": 1", "\"events\": [{\"incidents\": [1]}]", 1);
+    g_string_replace(text, "\"culprit_store\": 2", "\"events\": [{\"incidents\": [1]}]", 1);
     g_string_replace(text, "\"verdict\":", "\"severity\": {\"a\": [1]}, \"verdict\":", 0);
-    g_string_replace(text, "\n]}\n", "], \"culprit_store\": 1}", 1);
+    g_string_replace(text, "\n]}\n", "], \"culprit_store\": 2}", 1);
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
     import_text(store, text->str, NULL, NULL);

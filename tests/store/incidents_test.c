@@ -220,6 +220,56 @@ TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
     }
 }
 
+/* Keeps a range as the user marked it, and returns its id. */
+static uint64_t range_keep(Store *store, int first_minute, int end_minute, Verdict verdict) {
+    g_autoptr(Diagnosis) found = past_diagnosis(1, first_minute, end_minute);
+    found->verdict = verdict;
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, found);
+    assert_true(store_record(store, one, (Vantage){.window_given = true}, NULL, NULL));
+    return found->id;
+}
+
+static void assert_stored(Store *store, uint64_t id, int first_minute, int end_minute) {
+    g_autoptr(Diagnosis) kept = store_load_incident(store, id, NULL);
+    assert_non_null(kept);
+    assert_int_equal(kept->time.start, PAST_START_MS + first_minute * MINUTE_MS);
+    assert_int_equal(kept->time.end, PAST_START_MS + end_minute * MINUTE_MS);
+}
+
+TEST(a_kept_range_and_a_stored_incident_never_change_each_other) {
+    const int ranges[][2] = {{59, 90}, {35, 55}, {30, 50}, {30, 70}, {0, 120}};
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        g_autoptr(Scratch) scratch = scratch_new();
+        g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
+        past_record(store, past_diagnosis(1, 30, 60));
+        uint64_t id = range_keep(store, ranges[i][0], ranges[i][1], VERDICT_NONE);
+        assert_stored(store, 1, 30, 60);
+        assert_int_equal(range_keep(store, ranges[i][0], ranges[i][1], VERDICT_NONE), id);
+        assert_int_equal(past_record(store, past_diagnosis(1, 30, 65)), 1);
+        assert_stored(store, id, ranges[i][0], ranges[i][1]);
+        assert_int_equal(past_count(store), 2);
+    }
+}
+
+TEST(the_same_range_is_the_same_incident_and_keeps_its_finding) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
+    past_record(store, past_diagnosis(7, 30, 60));
+    assert_int_equal(range_keep(store, 30, 60, VERDICT_NONE), 7);
+    g_autoptr(Diagnosis) kept = store_load_incident(store, 7, NULL);
+    assert_int_equal(kept->verdict, VERDICT_FAULT);
+}
+
+TEST(a_kept_range_grows_while_its_cause_stays) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
+    uint64_t id = range_keep(store, 30, 40, VERDICT_FAULT);
+    assert_int_equal(range_keep(store, 30, 50, VERDICT_FAULT), id);
+    assert_int_not_equal(range_keep(store, 30, 500, VERDICT_NONE), id);
+    assert_stored(store, id, 30, 50);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_incident_comes_back_whole),
@@ -233,6 +283,9 @@ int main(void) {
         cmocka_unit_test(a_prefix_must_be_unique),
         cmocka_unit_test(damaged_rows_are_reported),
         cmocka_unit_test(names_expire_with_their_last_signature_and_mislead_no_other_connection),
+        cmocka_unit_test(a_kept_range_and_a_stored_incident_never_change_each_other),
+        cmocka_unit_test(the_same_range_is_the_same_incident_and_keeps_its_finding),
+        cmocka_unit_test(a_kept_range_grows_while_its_cause_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,6 +137,40 @@ TEST(a_read_only_store_is_read_and_nothing_is_left_beside_it) {
     }
 }
 
+TEST(a_new_store_and_its_log_are_for_their_owner_alone) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    mode_t mask = umask(0);
+    g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
+    past_record(store, past_diagnosis(1, 0, 30));
+    umask(mask);
+    for (const char **name = (const char *[]){"db", "db-wal", "db-shm", NULL}; *name; name++) {
+        struct stat status;
+        assert_int_equal(stat(scratch_path(scratch, *name), &status), 0);
+        assert_int_equal(status.st_mode & 0777, 0600);
+    }
+}
+
+TEST(a_read_only_store_of_an_older_format_is_read_untouched) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    assert_true(g_file_get_contents(SOURCE_DIR "/tests/promises/store-1.db", &bytes, &size, NULL));
+    const char *path = scratch_write_bytes(scratch, "culprit.db", bytes, size);
+    g_autofree char *before = folder_digest(scratch);
+    assert_int_equal(chmod(scratch_folder(scratch), 0555) | chmod(path, 0444), 0);
+    uid_t user = geteuid();
+    assert_int_equal(seteuid(user ? user : 65534), 0);
+    g_autoptr(Store) store = store_open(path, STORE_EXISTING, NULL);
+    assert_int_equal(seteuid(user) | chmod(scratch_folder(scratch), 0700), 0);
+    assert_non_null(store);
+    assert_int_equal(past_count(store), 8);
+    g_autoptr(GError) error = NULL;
+    assert_false(store_annotate(store, 1, &(Annotation){.label = "x"}, &error));
+    assert_error_says(error, "must both be writable");
+    g_autofree char *after = folder_digest(scratch);
+    assert_string_equal(after, before);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_closed_store_is_one_file_in_write_ahead_mode),
@@ -147,6 +181,8 @@ int main(void) {
         cmocka_unit_test(only_creating_makes_a_file),
         cmocka_unit_test(names_that_sqlite_treats_specially_are_files),
         cmocka_unit_test(a_read_only_store_is_read_and_nothing_is_left_beside_it),
+        cmocka_unit_test(a_new_store_and_its_log_are_for_their_owner_alone),
+        cmocka_unit_test(a_read_only_store_of_an_older_format_is_read_untouched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

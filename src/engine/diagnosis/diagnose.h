@@ -22,6 +22,7 @@ typedef struct {
     IncidentOptions incidents;
     TimeMs settled;             /* incidents that ended by then are known, and are left out */
     TimeRange troubled;         /* known to be an incident: no bound is learned from it */
+    const GArray *held_bounds;  /* HeldBound, for SLOs without a stated bound; or NULL */
     const Topology *topology;   /* NULL if there is only the components' names to go by */
     const Ensemble *models;     /* from earlier incidents, or NULL */
     GHashTable *aliases;        /* for those models; see series_key */

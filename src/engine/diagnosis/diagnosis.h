@@ -98,6 +98,7 @@ typedef struct {
     uint64_t id; /* a hash of the instance, the SLO and the start */
     char *instance;
     TimeRange time;
+    bool marked; /* stored with times that the user gave */
     ObjectiveSummary objective;
     BaselineSummary baseline;
     Verdict verdict;

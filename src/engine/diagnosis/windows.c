@@ -180,6 +180,7 @@ static void objective_apply(Windows *windows, const char *text, Objective *objec
     const Frame *frame = windows->frame;
     if (objective_is_learned(objective)) {
         bound_learn(windows, objective);
+        objective_hold(objective, text, options->held_bounds);
     }
     EpochState *states = objective_states(objective);
     g_ptr_array_add(windows->histories, states);

@@ -9,6 +9,13 @@ typedef struct {
     double high;
 } HealthyRange;
 
+/* A range that was learned before an incident, and stays in force through it. */
+typedef struct {
+    const char *objective; /* both interned */
+    const char *subject;
+    HealthyRange range;
+} HeldBound;
+
 /* From values in order of time, none of them NaN, most of them healthy. */
 HealthyRange healthy_range_learn(const float *values, size_t count, Worse worse);
 

@@ -7,10 +7,12 @@
 
 #include <math.h>
 
+#include "base/names.h"
 #include "base/quantity.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "engine/slo/expression.h"
+#include "engine/slo/spelling.h"
 
 static const double USUAL_FAILURE_DISCOUNT = 0.99;
 
@@ -250,6 +252,43 @@ static char *subject_text(const Frame *frame, const Comparison *comparison, cons
     }
     g_autofree char *labels = term_labels(subject);
     return g_strconcat(comparison->subject_text, " for ", labels, NULL);
+}
+
+GArray *objective_bounds(const Objective *objective) {
+    const Comparison *comparison = comparison_at(objective, 0);
+    GArray *bounds = g_array_new(false, false, sizeof(HeldBound));
+    for (guint i = 0; objective->learned && i < comparison->checks->len; i++) {
+        g_autofree char *name = subject_text(objective->frame, comparison,
+                                             g_array_index(comparison->checks, Check, i).subject);
+        HeldBound bound = {NULL, name_intern(name), objective->learned[i]};
+        if (!isnan(bound.range.low)) {
+            g_array_append_val(bounds, bound);
+        }
+    }
+    return bounds;
+}
+
+void objective_hold(Objective *objective, const char *text, const GArray *held) {
+    if (!objective->learned) {
+        return;
+    }
+    g_autoptr(GHashTable) ranges = g_hash_table_new(g_str_hash, g_str_equal);
+    HealthyRange loosest = {INFINITY, -INFINITY};
+    for (guint i = 0; held && i < held->len; i++) {
+        HeldBound *bound = &g_array_index(held, HeldBound, i);
+        if (objective_is_same(bound->objective, text)) {
+            g_hash_table_insert(ranges, (char *)bound->subject, &bound->range);
+            loosest = (HealthyRange){fmin(loosest.low, bound->range.low),
+                                     fmax(loosest.high, bound->range.high)};
+        }
+    }
+    const Comparison *comparison = comparison_at(objective, 0);
+    for (guint i = 0; g_hash_table_size(ranges) > 0 && i < comparison->checks->len; i++) {
+        g_autofree char *name = subject_text(objective->frame, comparison,
+                                             g_array_index(comparison->checks, Check, i).subject);
+        const HealthyRange *own = g_hash_table_lookup(ranges, name);
+        objective->learned[i] = own ? *own : loosest;
+    }
 }
 
 void objective_warn_of_lasting_trouble(const Objective *objective, Notices *notices) {

@@ -29,6 +29,13 @@ bool objective_is_learned(const Objective *objective);
  * Does nothing to an objective that states its bounds. */
 void objective_learn(Objective *objective, const EpochSet *epochs);
 
+/* Of HeldBound, without their `objective`: the bounds that it has learned. The caller frees it. */
+GArray *objective_bounds(const Objective *objective);
+
+/* Puts those of `held` that are for the SLO `text` in place of what it has learned. A subject that
+ * has none, such as a replaced pod's series, gets the loosest of them. */
+void objective_hold(Objective *objective, const char *text, const GArray *held);
+
 /* Warns if a bound learned from all epochs would hide trouble that fills most of them. Does nothing
  * to an objective that states its bounds. */
 void objective_warn_of_lasting_trouble(const Objective *objective, Notices *notices);

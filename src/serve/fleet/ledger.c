@@ -272,9 +272,11 @@ static bool incident_prevails(Store *store, const Diagnosis *incident, const cha
         store,
         "SELECT id, (stamp, id) > (SELECT stamp, key FROM fleet_records WHERE kind = 'incident'"
         " AND key = ?1) FROM incidents JOIN fleet_records ON kind = 'incident' AND key = id"
-        " WHERE id != ?1 AND instance = ?2 AND end_ms > ?4 AND start_ms < ?5 AND same_slo(slo, ?3)",
+        " WHERE id != ?1 AND instance = ?2 AND end_ms > ?4 AND start_ms < ?5 AND same_slo(slo, ?3)"
+        " AND NOT marked AND NOT ?6",
         SQL_TEXT(id), SQL_TEXT(incident->instance), SQL_TEXT(incident->objective.text),
-        SQL_INTEGER(incident->time.start), SQL_INTEGER(incident->time.end));
+        SQL_INTEGER(incident->time.start), SQL_INTEGER(incident->time.end),
+        SQL_INTEGER(incident->marked));
     while (query_next(&query)) {
         bool rival_annotated = is_annotated(store, query_text(&query, 0));
         prevails &= annotated || !(rival_annotated || query_integer(&query, 1));
