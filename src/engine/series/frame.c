@@ -1,133 +1,174 @@
-/* Sixteen series' values in one epoch are a row: one cache line. Rows lie in one of two ways.
+/* A block is sixteen series, and a band up to 64 epochs; a tile holds the values of one in the
+ * other, so that reading a block over time is sequential.
  *
- * What is written series by series lies in tiles of 64 rows, so that reading a block over time is
- * sequential. A tile is allocated on its first value: a series that is mostly missing costs little.
+ *                 band 0     band 1
+ *     block 0   [ tile ]   [ tile ]      places[epoch] = 64 x band + row
+ *     block 1     NULL     [ tile ]      NULL: all is missing, and costs nothing
  *
- * What is appended lies in slabs of 64 epochs, each epoch's rows end to end. Appending is then one
- * copy, and the epochs that are yet to come take no memory. */
+ * A tile may be shared with a ring and with other frames, and is copied on the first write. */
 #include "engine/series/frame.h"
 
 #include <math.h>
-#include <sys/mman.h>
 
 enum {
-    TILE_EPOCHS = 64,
-    LINE_BYTES = 64,
-    HUGE_PAGE_BYTES = 2 << 20,
     PREFETCH_BLOCKS = 2, /* how far ahead of the block that is read */
+    MOST_KEPT_IN_ORDER = 4096,
 };
-
-typedef float Row[FRAME_BLOCK_SERIES];
-
-typedef struct {
-    Row rows[TILE_EPOCHS];
-} Tile;
-
-/* The rows of TILE_EPOCHS epochs. */
-typedef struct {
-    Row *slab; /* those of the first `slab_width` blocks, or NULL */
-    size_t slab_width;
-    Tile **tiles; /* per block; NULL in the slab, and where all is missing */
-} Band;
 
 struct Frame {
     TimeMs step_ms;
     GArray *starts;      /* TimeMs */
+    GArray *places;      /* uint32_t */
+    int64_t last_number; /* see frame_add_grid_epoch */
     GPtrArray *series;   /* SeriesInfo */
-    GArray *bands;       /* Band */
-    size_t block_room;   /* the length of each band's `tiles` */
-    GHashTable *by_name; /* name -> index */
+    GPtrArray *bands;    /* each an array of `block_room` tiles */
+    size_t block_room;
+    GHashTable *by_name; /* name -> index; made when first needed */
 };
 
-static const Row missing_row = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN,
-                                NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-
-static void rows_blank(Row *rows, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        memcpy(rows[i], missing_row, sizeof missing_row);
-    }
+static size_t place_of(const Frame *frame, size_t epoch) {
+    return g_array_index(frame->places, uint32_t, epoch);
 }
 
-static void band_clear(const Band *band, size_t block_count) {
-    for (size_t block = band->slab_width; block < block_count; block++) {
-        g_free(band->tiles[block]);
-    }
-    g_aligned_free(band->slab);
-    g_free(band->tiles);
-}
-
-static Band *band_of(const Frame *frame, size_t epoch) {
-    return &g_array_index(frame->bands, Band, epoch / TILE_EPOCHS);
-}
-
-static Row *slab_rows(const Band *band, size_t epoch) {
-    return band->slab + epoch % TILE_EPOCHS * band->slab_width;
+static Tile **tile_at(const Frame *frame, size_t block, size_t band) {
+    return (Tile **)frame->bands->pdata[band] + block;
 }
 
 Frame *frame_new(TimeMs step_ms) {
-    Frame *frame = g_new0(Frame, 1);
-    frame->step_ms = step_ms;
-    frame->starts = g_array_new(false, false, sizeof(TimeMs));
-    frame->series = g_ptr_array_new_with_free_func((GDestroyNotify)series_info_free);
-    frame->bands = g_array_new(false, false, sizeof(Band));
-    frame->block_room = 1;
-    frame->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    Frame *frame = g_new(Frame, 1);
+    *frame = (Frame){.step_ms = step_ms,
+                     .starts = g_array_new(false, false, sizeof(TimeMs)),
+                     .places = g_array_new(false, false, sizeof(uint32_t)),
+                     .last_number = -1,
+                     .series = g_ptr_array_new_with_free_func((GDestroyNotify)series_info_free),
+                     .bands = g_ptr_array_new_with_free_func(g_free),
+                     .block_room = 1};
+    return frame;
+}
+
+Frame *frame_new_like(const Frame *model) {
+    Frame *frame = frame_new(model->step_ms);
+    for (size_t epoch = 0; epoch < frame_epoch_count(model); epoch++) {
+        frame_add_grid_epoch(frame, frame_epoch_start(model, epoch),
+                             (int64_t)place_of(model, epoch));
+    }
     return frame;
 }
 
 void frame_free(Frame *frame) {
     if (frame) {
-        g_hash_table_unref(frame->by_name);
-        for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch += TILE_EPOCHS) {
-            band_clear(band_of(frame, epoch), frame->block_room);
+        g_clear_pointer(&frame->by_name, g_hash_table_unref);
+        for (size_t band = 0; band < frame->bands->len; band++) {
+            for (size_t block = 0; block < frame_block_count(frame); block++) {
+                tile_unref(*tile_at(frame, block, band));
+            }
         }
-        g_array_unref(frame->bands);
+        g_ptr_array_unref(frame->bands);
         g_ptr_array_unref(frame->series);
+        g_array_unref(frame->places);
         g_array_unref(frame->starts);
         g_free(frame);
     }
 }
 
-/* Leaves the epoch's rows in a slab undefined. */
-static size_t epoch_open(Frame *frame, TimeMs start) {
+size_t frame_add_grid_epoch(Frame *frame, TimeMs start, int64_t number) {
     size_t epoch = frame->starts->len;
     g_assert(epoch == 0 || start > frame_epoch_start(frame, epoch - 1));
-    g_array_append_val(frame->starts, start);
-    if (epoch % TILE_EPOCHS == 0) {
-        Band band = {.tiles = g_new0(Tile *, frame->block_room)};
-        g_array_append_val(frame->bands, band);
+    g_assert(number > frame->last_number);
+    if (epoch == 0 || number / TILE_EPOCHS != frame->last_number / TILE_EPOCHS) {
+        g_ptr_array_add(frame->bands, g_new0(Tile *, frame->block_room));
     }
+    uint32_t place = (frame->bands->len - 1) * TILE_EPOCHS + (uint32_t)(number % TILE_EPOCHS);
+    g_array_append_val(frame->starts, start);
+    g_array_append_val(frame->places, place);
+    frame->last_number = number;
     return epoch;
 }
 
 size_t frame_add_epoch(Frame *frame, TimeMs start) {
-    size_t epoch = epoch_open(frame, start);
-    const Band *band = band_of(frame, epoch);
-    if (band->slab) {
-        rows_blank(slab_rows(band, epoch), band->slab_width);
-    }
-    return epoch;
+    return frame_add_grid_epoch(frame, start, frame->last_number + 1);
 }
 
 static void bands_widen(Frame *frame) {
     size_t room = frame->block_room;
     frame->block_room *= 2;
-    for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch += TILE_EPOCHS) {
-        Band *band = band_of(frame, epoch);
-        band->tiles = g_renew(Tile *, band->tiles, frame->block_room);
-        memset(band->tiles + room, 0, room * sizeof(Tile *));
+    for (size_t band = 0; band < frame->bands->len; band++) {
+        frame->bands->pdata[band] = g_renew(Tile *, frame->bands->pdata[band], frame->block_room);
+        memset(tile_at(frame, room, band), 0, room * sizeof(Tile *));
     }
+}
+
+static void name_enter(GHashTable *by_name, const SeriesInfo *info, size_t series) {
+    bool is_new = g_hash_table_insert(by_name, (char *)info->name, GSIZE_TO_POINTER(series));
+    g_assert(is_new);
 }
 
 size_t frame_add_series(Frame *frame, SeriesInfo *info) {
     size_t series = frame->series->len;
-    bool is_new = g_hash_table_insert(frame->by_name, (char *)info->name, GSIZE_TO_POINTER(series));
-    g_assert(is_new);
+    if (frame->by_name) {
+        name_enter(frame->by_name, info, series);
+    }
     g_ptr_array_add(frame->series, info);
     if (frame_block_count(frame) > frame->block_room) {
         bands_widen(frame);
     }
     return series;
+}
+
+void frame_add_block(Frame *frame, const SeriesInfo *const *infos, Tile *const *tiles) {
+    size_t block = frame_block_count(frame);
+    g_assert(frame_series_count(frame) % FRAME_BLOCK_SERIES == 0);
+    for (size_t i = 0; i < FRAME_BLOCK_SERIES; i++) {
+        frame_add_series(frame, series_info_ref(infos[i]));
+    }
+    for (size_t band = 0; band < frame->bands->len; band++) {
+        *tile_at(frame, block, band) = tile_ref(tiles[band]);
+    }
+}
+
+static bool begins_block(const size_t *series, size_t count) {
+    return count >= FRAME_BLOCK_SERIES && *series % FRAME_BLOCK_SERIES == 0 &&
+           series[FRAME_BLOCK_SERIES - 1] == *series + FRAME_BLOCK_SERIES - 1;
+}
+
+static void whole_blocks_lead(size_t *series, size_t count) {
+    g_autofree size_t *rest = g_new(size_t, count);
+    size_t whole = 0;
+    for (size_t i = 0; i < count;) {
+        if (begins_block(series + i, count - i)) {
+            memmove(series + whole, series + i, FRAME_BLOCK_SERIES * sizeof *series);
+            whole += FRAME_BLOCK_SERIES;
+            i += FRAME_BLOCK_SERIES;
+        } else {
+            rest[i - whole] = series[i];
+            i++;
+        }
+    }
+    memcpy(series + whole, rest, (count - whole) * sizeof *series);
+}
+
+void frame_copy_series(Frame *frame, const Frame *source, size_t *series, size_t count) {
+    if (count > MOST_KEPT_IN_ORDER) {
+        whole_blocks_lead(series, count);
+    }
+    size_t epoch_count = frame_epoch_count(frame);
+    g_autofree float *values = g_new(float, epoch_count);
+    g_autofree Tile **tiles = g_new(Tile *, frame->bands->len);
+    for (size_t i = 0; i < count;) {
+        const SeriesInfo *const *infos = (const SeriesInfo **)source->series->pdata + series[i];
+        if (frame_series_count(frame) % FRAME_BLOCK_SERIES == 0 &&
+            begins_block(series + i, count - i)) {
+            for (size_t band = 0; band < frame->bands->len; band++) {
+                tiles[band] = *tile_at(source, series[i] / FRAME_BLOCK_SERIES, band);
+            }
+            frame_add_block(frame, infos, tiles);
+            i += FRAME_BLOCK_SERIES;
+        } else {
+            frame_read_series(source, series[i++], 0, epoch_count, values);
+            frame_write_series(frame, frame_add_series(frame, series_info_ref(*infos)), 0,
+                               epoch_count, values);
+        }
+    }
 }
 
 TimeMs frame_step(const Frame *frame) {
@@ -177,9 +218,21 @@ size_t frame_epoch_from(const Frame *frame, TimeMs time) {
     return low;
 }
 
+static GHashTable *names_index(const Frame *frame) {
+    GHashTable **made = (GHashTable **)&frame->by_name;
+    if (g_once_init_enter(made)) {
+        GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t series = 0; series < frame_series_count(frame); series++) {
+            name_enter(by_name, frame_series(frame, series), series);
+        }
+        g_once_init_leave(made, by_name);
+    }
+    return *made;
+}
+
 bool frame_find_series(const Frame *frame, const char *name, size_t *series) {
     void *index = NULL;
-    if (!g_hash_table_lookup_extended(frame->by_name, name, NULL, &index)) {
+    if (!g_hash_table_lookup_extended(names_index(frame), name, NULL, &index)) {
         return false;
     }
     *series = GPOINTER_TO_SIZE(index);
@@ -187,18 +240,20 @@ bool frame_find_series(const Frame *frame, const char *name, size_t *series) {
 }
 
 /* NULL where all is missing. */
-static Row *row_find(const Frame *frame, size_t block, size_t epoch) {
-    const Band *band = band_of(frame, epoch);
-    if (block < band->slab_width) {
-        return slab_rows(band, epoch) + block;
-    }
-    return band->tiles[block] ? &band->tiles[block]->rows[epoch % TILE_EPOCHS] : NULL;
+static TileRow *row_find(const Frame *frame, size_t block, size_t epoch) {
+    size_t place = place_of(frame, epoch);
+    Tile *tile = *tile_at(frame, block, place / TILE_EPOCHS);
+    return tile ? &tile->rows[place % TILE_EPOCHS] : NULL;
 }
 
-/* From a block's row to that of the next epoch in the band. */
-static size_t row_stride(const Frame *frame, size_t block, size_t epoch) {
-    size_t width = band_of(frame, epoch)->slab_width;
-    return block < width ? width : 1;
+/* How many epochs from `epoch` on, `most` at most, are rows of one tile without a gap. */
+static size_t run_length(const Frame *frame, size_t epoch, size_t most) {
+    size_t place = place_of(frame, epoch);
+    size_t run = MIN(most, TILE_EPOCHS - place % TILE_EPOCHS);
+    while (place_of(frame, epoch + run - 1) != place + run - 1) {
+        run /= 2;
+    }
+    return run;
 }
 
 static bool all_missing(const float *values, size_t count) {
@@ -210,19 +265,26 @@ static bool all_missing(const float *values, size_t count) {
     return true;
 }
 
-/* NULL if there is no tile yet and `values` would add nothing to one. */
-static Row *row_for_writing(Frame *frame, size_t block, size_t epoch, const float *values,
-                            size_t count) {
-    if (!row_find(frame, block, epoch) && !all_missing(values, count)) {
-        Tile *tile = band_of(frame, epoch)->tiles[block] = g_new(Tile, 1);
-        rows_blank(tile->rows, TILE_EPOCHS);
+/* NULL if there is no tile yet and `values` would add nothing to one. A copy stops at the frame's
+ * last epoch, since a ring may be writing the rows after it. */
+static TileRow *row_for_writing(Frame *frame, size_t block, size_t epoch, const float *values,
+                                size_t count) {
+    size_t band = place_of(frame, epoch) / TILE_EPOCHS;
+    Tile **tile = tile_at(frame, block, band);
+    if (!*tile && !all_missing(values, count)) {
+        *tile = tile_new(NULL, 0);
+    } else if (*tile && tile_is_shared(*tile)) {
+        Tile *shared = *tile;
+        *tile = tile_new(shared,
+                         place_of(frame, frame_epoch_count(frame) - 1) + 1 - band * TILE_EPOCHS);
+        tile_unref(shared);
     }
     return row_find(frame, block, epoch);
 }
 
 const float *frame_block_row(const Frame *frame, size_t block, size_t epoch) {
-    Row *row = row_find(frame, block, epoch);
-    return row ? *row : missing_row;
+    TileRow *row = row_find(frame, block, epoch);
+    return row ? *row : TILE_MISSING_ROW;
 }
 
 void frame_block_rows(const Frame *frame, size_t block, const size_t *epochs, size_t count,
@@ -238,42 +300,8 @@ void frame_epoch_rows(const Frame *frame, size_t epoch, size_t first_block, size
                       const float **rows) {
     for (size_t i = 0; i < count; i++) {
         rows[i] = frame_block_row(frame, first_block + i, epoch);
-        if (first_block + i >= band_of(frame, epoch)->slab_width) {
-            __builtin_prefetch(rows[i]);
-        }
+        __builtin_prefetch(rows[i]);
     }
-}
-
-/* With an even width, a block's rows would compete for the same few places in the cache. On small
- * pages, each of them would cost a walk of the page table. */
-static void slab_add(Band *band, size_t block_count) {
-    band->slab_width = block_count | 1;
-    size_t size = band->slab_width * sizeof(Tile);
-    band->slab = g_aligned_alloc(1, size, size < HUGE_PAGE_BYTES ? LINE_BYTES : HUGE_PAGE_BYTES);
-    madvise(band->slab, size - size % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
-size_t frame_append(Frame *frame, TimeMs start, const float *values) {
-    size_t epoch = epoch_open(frame, start);
-    size_t count = frame_series_count(frame);
-    Band *band = band_of(frame, epoch);
-    if (epoch % TILE_EPOCHS == 0) {
-        slab_add(band, frame_block_count(frame));
-    }
-    size_t whole = MIN(band->slab_width, count / FRAME_BLOCK_SERIES);
-    if (band->slab) {
-        Row *rows = slab_rows(band, epoch);
-        /* Most of the time goes to the kernel's clearing of new pages, which threads share. */
-#pragma omp parallel for if (whole * sizeof(Row) > HUGE_PAGE_BYTES)
-        for (size_t block = 0; block < whole; block++) {
-            memcpy(rows[block], values + block * FRAME_BLOCK_SERIES, sizeof(Row));
-        }
-        rows_blank(rows + whole, band->slab_width - whole);
-    }
-    for (size_t series = whole * FRAME_BLOCK_SERIES; series < count; series++) {
-        frame_set(frame, series, epoch, values[series]);
-    }
-    return epoch;
 }
 
 float frame_get(const Frame *frame, size_t series, size_t epoch) {
@@ -289,11 +317,10 @@ void frame_read_series(const Frame *frame, size_t series, size_t first_epoch, si
     size_t block = series / FRAME_BLOCK_SERIES;
     for (size_t done = 0; done < count;) {
         size_t epoch = first_epoch + done;
-        size_t run = MIN(count - done, TILE_EPOCHS - epoch % TILE_EPOCHS);
-        size_t stride = row_stride(frame, block, epoch);
-        Row *rows = row_find(frame, block, epoch);
+        size_t run = run_length(frame, epoch, count - done);
+        TileRow *rows = row_find(frame, block, epoch);
         for (size_t i = 0; i < run; i++) {
-            values[done + i] = rows ? rows[i * stride][series % FRAME_BLOCK_SERIES] : NAN;
+            values[done + i] = rows ? rows[i][series % FRAME_BLOCK_SERIES] : NAN;
         }
         done += run;
     }
@@ -304,11 +331,10 @@ void frame_write_series(Frame *frame, size_t series, size_t first_epoch, size_t 
     size_t block = series / FRAME_BLOCK_SERIES;
     for (size_t done = 0; done < count;) {
         size_t epoch = first_epoch + done;
-        size_t run = MIN(count - done, TILE_EPOCHS - epoch % TILE_EPOCHS);
-        size_t stride = row_stride(frame, block, epoch);
-        Row *rows = row_for_writing(frame, block, epoch, values + done, run);
+        size_t run = run_length(frame, epoch, count - done);
+        TileRow *rows = row_for_writing(frame, block, epoch, values + done, run);
         for (size_t i = 0; rows && i < run; i++) {
-            rows[i * stride][series % FRAME_BLOCK_SERIES] = values[done + i];
+            rows[i][series % FRAME_BLOCK_SERIES] = values[done + i];
         }
         done += run;
     }

@@ -8,15 +8,18 @@
 
 #include "base/time.h"
 #include "engine/series/series_info.h"
+#include "engine/series/tile.h"
 
 /* Series whose indexes agree after division by this share their memory. */
-enum { FRAME_BLOCK_SERIES = 16 };
+enum { FRAME_BLOCK_SERIES = TILE_SERIES };
 
 /* Any number of threads may read. Threads may also write values at once, each to its own blocks
  * of series. Adding a series or an epoch needs the frame to itself. */
 typedef struct Frame Frame;
 
 Frame *frame_new(TimeMs step_ms);
+/* With the epochs of `model`, and no series. */
+Frame *frame_new_like(const Frame *model);
 void frame_free(Frame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
 
@@ -25,8 +28,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
 size_t frame_add_epoch(Frame *frame, TimeMs start);
 size_t frame_add_series(Frame *frame, SeriesInfo *info);
 
-/* Adds an epoch with one value per series: the fast way to follow many series as time passes. */
-size_t frame_append(Frame *frame, TimeMs start, const float *values);
+/* Adds series of `source`, which the frame was made like, with their values. Whole blocks are
+ * shared where they fit, and not copied; of thousands of series those go first. `series` ascends,
+ * and is left in the order in which they were added. Add no epoch afterwards. */
+void frame_copy_series(Frame *frame, const Frame *source, size_t *series, size_t count);
+
+/* For sharing the tiles of a ring. An epoch's `number` ascends; its values lie in the row
+ * number % TILE_EPOCHS of a band of tiles, and another number / TILE_EPOCHS starts another band. */
+size_t frame_add_grid_epoch(Frame *frame, TimeMs start, int64_t number);
+/* To a frame of whole blocks: FRAME_BLOCK_SERIES series, and per band their tile or NULL. */
+void frame_add_block(Frame *frame, const SeriesInfo *const *infos, Tile *const *tiles);
 
 TimeMs frame_step(const Frame *frame);
 size_t frame_epoch_count(const Frame *frame);

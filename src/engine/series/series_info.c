@@ -133,6 +133,7 @@ SeriesInfo *series_info_copy(const SeriesInfo *info) {
     copy->name = moved(info, copy, info->name);
     copy->metric = moved(info, copy, info->metric);
     copy->labels = labels;
+    copy->sharers = 0;
     for (size_t i = 0; i < info->label_count; i++) {
         labels[i] = (Label){moved(info, copy, labels[i].key), moved(info, copy, labels[i].value)};
     }
@@ -165,8 +166,16 @@ SeriesInfo *series_info_new(const char *name) {
     return info;
 }
 
+SeriesInfo *series_info_ref(const SeriesInfo *info) {
+    SeriesInfo *shared = (SeriesInfo *)info;
+    g_atomic_int_inc(&shared->sharers);
+    return shared;
+}
+
 void series_info_free(SeriesInfo *info) {
-    g_free(info);
+    if (info && g_atomic_int_add(&info->sharers, -1) == 0) {
+        g_free(info);
+    }
 }
 
 const char *series_info_label(const SeriesInfo *info, const char *key) {

@@ -28,6 +28,7 @@ typedef struct {
     TimeMs step_ms;    /* between its samples in the input; 0 if that is the frame's step */
     const char *input; /* the name of the first input that had it, or NULL; interned */
     const char *query; /* NULL unless a server gave it: see series_query.h */
+    int sharers;       /* see series_info_ref */
 } SeriesInfo;
 
 /* Splits `metric{key="value",...}`. A name that does not have that form is a metric without
@@ -35,6 +36,8 @@ typedef struct {
 SeriesInfo *series_info_new(const char *name);
 /* Of one that series_info_new made, and whose name, metric and labels are as they were. */
 SeriesInfo *series_info_copy(const SeriesInfo *info);
+/* Shares one that no longer changes, with any thread. Each frees it. */
+SeriesInfo *series_info_ref(const SeriesInfo *info);
 void series_info_free(SeriesInfo *info);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SeriesInfo, series_info_free)
 

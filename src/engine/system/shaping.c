@@ -228,12 +228,26 @@ static GPtrArray *groups_find(const Shaper *shaper, const GArray *sightings) {
 }
 
 static void plain_series_keep(Shaper *shaper, const GArray *sightings, bool messages) {
+    g_autofree size_t *kept = g_new(size_t, sightings->len);
+    g_autofree guint *sighted = g_new(guint, frame_series_count(shaper->raw));
+    size_t count = 0;
     for (guint i = 0; i < sightings->len; i++) {
         const Sighting *sighting = &g_array_index(sightings, Sighting, i);
-        if (!sighting->rule &&
-            (frame_series(shaper->raw, sighting->series)->kind == SERIES_MESSAGES) == messages) {
-            series_keep(shaper, sighting->series, sighting->meaning);
+        if (sighting->rule ||
+            (frame_series(shaper->raw, sighting->series)->kind == SERIES_MESSAGES) != messages) {
+            continue;
         }
+        if (messages) { /* they keep their order */
+            series_keep(shaper, sighting->series, sighting->meaning);
+        } else {
+            kept[count++] = sighting->series;
+            sighted[sighting->series] = i;
+        }
+    }
+    frame_copy_series(shaper->frame, shaper->raw, kept, count);
+    for (size_t i = 0; i < count; i++) {
+        g_array_append_val(shaper->meanings,
+                           g_array_index(sightings, Sighting, sighted[kept[i]]).meaning);
     }
 }
 
@@ -258,11 +272,8 @@ Frame *shape_frame(Frame *frame, const GArray *sightings, const Interpretation *
     g_autoptr(GHashTable) divisors =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
-    Shaper shaper = {raw,      how,    frame_new(frame_step(raw)), meanings, by_metric,
+    Shaper shaper = {raw,      how,    frame_new_like(raw),   meanings, by_metric,
                      divisors, labels, frame_epoch_count(raw)};
-    for (size_t epoch = 0; epoch < shaper.count; epoch++) {
-        frame_add_epoch(shaper.frame, frame_epoch_start(raw, epoch));
-    }
     for (size_t series = 0; series < frame_series_count(raw); series++) {
         g_array_append_val(list_of(by_metric, frame_series(raw, series)->metric), series);
     }

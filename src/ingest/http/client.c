@@ -90,8 +90,11 @@ static CURL *model_new(const Endpoint *endpoint, const HttpOptions *options, con
         curl_easy_setopt(easy, CURLOPT_CAINFO, endpoint->ca_file);
         curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
     }
-    /* On one machine, compression only costs the server time. */
-    curl_easy_setopt(easy, is_loopback(host) ? CURLOPT_PROXY : CURLOPT_ACCEPT_ENCODING, "");
+    /* On loopback too, which may be the near end of `kubectl port-forward`. */
+    curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+    if (is_loopback(host)) {
+        curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    }
     return easy;
 }
 

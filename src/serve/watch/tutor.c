@@ -130,11 +130,12 @@ static bool epoch_teach(Tutor *tutor, const Outlook *outlook, const size_t *sour
     const Frame *frame = (outlook->recent ? outlook->recent : outlook->observations)->frame;
     size_t at = frame_epoch_from(frame, time);
     size_t count = frame_series_count(tutor->seen.frame);
-    g_autofree float *values = g_new(float, count);
+    size_t own = frame_add_epoch(tutor->seen.frame, time);
     for (size_t series = 0; series < count; series++) {
-        values[series] = sources[series] == NO_SERIES ? NAN : frame_get(frame, sources[series], at);
+        if (sources[series] != NO_SERIES) {
+            frame_set(tutor->seen.frame, series, own, frame_get(frame, sources[series], at));
+        }
     }
-    size_t own = frame_append(tutor->seen.frame, time, values);
     TimeMs segment_end = learner_segment_end(tutor->learner);
     Step step = learner_step(tutor->learner, own, state_at(outlook, epoch));
     segments_exchange(tutor, segment_end, time);

@@ -65,30 +65,36 @@ static float made_up(size_t series, size_t epoch) {
     return series > epoch || epoch % 7 == 3 ? NAN : (float)(1000 * series + epoch);
 }
 
-TEST(appended_epochs_mix_with_new_series_and_with_writes) {
-    enum { ALL = 200 };
-    g_autoptr(Frame) frame = frame_new(MINUTE_MS);
-    float values[ALL];
-    for (size_t epoch = 0; epoch < ALL; epoch++) {
-        g_autofree char *name = g_strdup_printf("s%zu", epoch);
-        frame_add_series(frame, series_info_new(name));
-        for (size_t series = 0; series <= epoch; series++) {
-            values[series] = made_up(series, epoch);
-        }
-        TimeMs start = (TimeMs)epoch * MINUTE_MS;
-        if (epoch % 7 == 3 || epoch == 128) {
-            frame_add_epoch(frame, start);
-        } else {
-            frame_append(frame, start, values);
-        }
+TEST(copied_series_share_their_tiles_until_one_is_written) {
+    enum { ALL = 5000, STEPS = 90, LEFT_OUT = 20 };
+    g_autoptr(Frame) source = frame_new(MINUTE_MS);
+    for (int64_t epoch = 0; epoch < STEPS; epoch++) {
+        frame_add_grid_epoch(source, epoch * MINUTE_MS, 50 + epoch + epoch / 7 * 9);
     }
+    g_autofree size_t *chosen = g_new(size_t, ALL);
+    float values[STEPS];
     for (size_t series = 0; series < ALL; series++) {
-        float written[] = {made_up(series, 126), made_up(series, 127), made_up(series, 128)};
-        frame_write_series(frame, series, 126, G_N_ELEMENTS(written), written);
-        frame_read_series(frame, series, 0, ALL, values);
-        for (size_t epoch = 0; epoch < ALL; epoch++) {
-            assert_true(same(values[epoch], made_up(series, epoch)));
-            assert_true(same(frame_get(frame, series, epoch), made_up(series, epoch)));
+        g_autofree char *name = g_strdup_printf("s%zu", series);
+        for (size_t epoch = 0; epoch < STEPS; epoch++) {
+            values[epoch] = made_up(series % 50, epoch);
+        }
+        frame_write_series(source, frame_add_series(source, series_info_new(name)), 0, STEPS,
+                           values);
+        chosen[series] = series + (series >= LEFT_OUT);
+    }
+    g_autoptr(Frame) copy = frame_new_like(source);
+    frame_copy_series(copy, source, chosen, ALL - 1);
+    assert_int_equal(chosen[16], 32);
+    assert_ptr_equal(frame_block_row(copy, 1, 80), frame_block_row(source, 2, 80));
+    for (size_t series = 0; series < ALL - 1; series++) {
+        assert_string_equal(frame_series(copy, series)->name,
+                            frame_series(source, chosen[series])->name);
+        frame_set(copy, series, 81, -1);
+        frame_read_series(copy, series, 0, STEPS, values);
+        for (size_t epoch = 0; epoch < STEPS; epoch++) {
+            float expected = made_up(chosen[series] % 50, epoch);
+            assert_true(same(values[epoch], epoch == 81 ? -1 : expected));
+            assert_true(same(frame_get(source, chosen[series], epoch), expected));
         }
     }
 }
@@ -123,7 +129,7 @@ TEST(a_range_takes_the_epochs_it_mostly_covers) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_behave_as_a_plain_matrix),
-        cmocka_unit_test(appended_epochs_mix_with_new_series_and_with_writes),
+        cmocka_unit_test(copied_series_share_their_tiles_until_one_is_written),
         cmocka_unit_test(series_and_epochs_are_found),
         cmocka_unit_test(a_range_takes_the_epochs_it_mostly_covers),
     };

@@ -1,0 +1,29 @@
+/* engine/series/tile.h: sixteen series over 64 epochs, shared between a ring and its frames. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { TILE_SERIES = 16, TILE_EPOCHS = 64 };
+
+/* One epoch: a cache line, and a vector register. */
+typedef float TileRow[TILE_SERIES];
+
+/* Counted references, from any thread. Copy a shared tile before changing what others read. */
+typedef struct {
+    TileRow rows[TILE_EPOCHS];
+    int references;
+} Tile;
+
+extern const TileRow TILE_MISSING_ROW;
+
+/* With the first `row_count` rows of `original`, which may be NULL for 0. The rest is missing. */
+Tile *tile_new(const Tile *original, size_t row_count);
+
+/* Both take NULL. */
+Tile *tile_ref(Tile *tile);
+void tile_unref(Tile *tile);
+
+static inline bool tile_is_shared(const Tile *tile) {
+    return __atomic_load_n(&tile->references, __ATOMIC_ACQUIRE) > 1;
+}
