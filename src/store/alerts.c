@@ -1,6 +1,7 @@
 #include "store/alerts.h"
 
-#define SELECT_ALERTS "SELECT fingerprint, name, start_ms, end_ms, incident, settled FROM alerts"
+#define SELECT_ALERTS                                                                              \
+    "SELECT fingerprint, name, start_ms, end_ms, incident, settled, heard_ms FROM alerts"
 
 static void alert_clear(void *data) {
     Alert *alert = data;
@@ -31,6 +32,18 @@ void alert_receive(Store *store, const char *instance, const Alert *alert, TimeM
                     SQL_INTEGER(alert->time.end), SQL_INTEGER(now)));
 }
 
+bool store_receive_alerts(Store *store, const char *instance, const GArray *alerts, TimeMs now,
+                          GError **error) {
+    sql_begin(store, SQL_WRITE);
+    for (guint i = 0; i < alerts->len; i++) {
+        const Alert *alert = &g_array_index(alerts, Alert, i);
+        if (alert->name) {
+            alert_receive(store, instance, alert, now);
+        }
+    }
+    return sql_end(store, error);
+}
+
 void alert_explain(Store *store, const char *instance, const Alert *alert) {
     query_run(QUERY(store,
                     "UPDATE alerts SET incident = (SELECT id FROM incidents WHERE id = ?),"
@@ -53,7 +66,8 @@ static GArray *alerts_read(Query query) {
                        g_strdup(query_text(&query, 1)),
                        {query_integer(&query, 2), query_integer(&query, 3)},
                        query_text_or_null(&query, 4) ? query_id(&query, 4) : 0,
-                       query_integer(&query, 5)};
+                       query_integer(&query, 5),
+                       query_integer(&query, 6)};
         g_array_append_val(alerts, alert);
     }
     query_clear(&query);
@@ -64,6 +78,12 @@ GArray *alerts_read_unsettled(Store *store, const char *instance) {
     return alerts_read(QUERY(
         store, SELECT_ALERTS " WHERE NOT settled AND instance = ? ORDER BY start_ms, fingerprint",
         SQL_TEXT(instance)));
+}
+
+GArray *alerts_read_all(Store *store, const char *instance) {
+    return alerts_read(QUERY(store,
+                             SELECT_ALERTS " WHERE instance = ? ORDER BY start_ms, fingerprint",
+                             SQL_TEXT(instance)));
 }
 
 GArray *alerts_read_latest(Store *store, int most) {

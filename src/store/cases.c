@@ -19,6 +19,23 @@ void progress_write(Store *store, const char *instance, TimeMs progress) {
                     SQL_TEXT(instance), SQL_INTEGER(progress)));
 }
 
+WatchClock watch_clock_read(Store *store, const char *instance) {
+    g_auto(Query) query = QUERY(
+        store, "SELECT progress_ms, data_ms, retention_ms FROM watch_clocks WHERE instance = ?",
+        SQL_TEXT(instance));
+    return query_next(&query) ? (WatchClock){query_integer(&query, 0), query_integer(&query, 1),
+                                             query_integer(&query, 2)}
+                              : (WatchClock){0};
+}
+
+void watch_clock_write(Store *store, const char *instance, WatchClock clock) {
+    query_run(QUERY(store,
+                    "REPLACE INTO watch_clocks (instance, progress_ms, data_ms, retention_ms)"
+                    " VALUES (?, ?, ?, ?)",
+                    SQL_TEXT(instance), SQL_INTEGER(clock.progress), SQL_INTEGER(clock.data),
+                    SQL_INTEGER(clock.retention)));
+}
+
 static Case case_read(const Query *query) {
     return (Case){.id = query_id(query, 0),
                   .objective = name_intern(query_text_or_null(query, 1)),
@@ -81,13 +98,32 @@ uint64_t case_around(Store *store, const char *instance, TimeRange range) {
     return query_next(&query) ? query_id(&query, 0) : 0;
 }
 
-void cases_expire(Store *store, const char *instance, TimeMs before) {
-    if (query_run(
-            QUERY(store,
-                  "DELETE FROM incidents WHERE instance = ? AND end_ms < ?"
-                  " AND EXISTS (SELECT 1 FROM cases WHERE cases.id = incidents.id AND done)"
-                  " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number) RETURNING 1",
-                  SQL_TEXT(instance), SQL_INTEGER(before)))) {
+TimeMs cases_last_end(Store *store, const char *instance, TimeMs time) {
+    return query_run(QUERY(store,
+                           "SELECT end_ms FROM incidents JOIN cases USING (id)"
+                           " WHERE instance = ? AND end_ms <= ? ORDER BY end_ms DESC LIMIT 1",
+                           SQL_TEXT(instance), SQL_INTEGER(time)));
+}
+
+#define EXPIRABLE                                                                                  \
+    " FROM incidents WHERE instance = ?"                                                           \
+    " AND EXISTS (SELECT 1 FROM cases WHERE cases.id = incidents.id AND done)"                     \
+    " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number)"
+
+TimeMs cases_first_end(Store *store, const char *instance) {
+    TimeMs end = query_run(
+        QUERY(store, "SELECT end_ms" EXPIRABLE " ORDER BY end_ms LIMIT 1", SQL_TEXT(instance)));
+    return end ? end : INT64_MAX;
+}
+
+void cases_expire(Store *store, const char *instance, TimeMs before, GArray *removed) {
+    Query query = QUERY(store, "DELETE" EXPIRABLE " AND end_ms < ? RETURNING id",
+                        SQL_TEXT(instance), SQL_INTEGER(before));
+    while (query_next(&query)) {
+        g_array_append_vals(removed, &(uint64_t){query_id(&query, 0)}, 1);
+    }
+    query_clear(&query);
+    if (removed->len > 0) {
         series_prune(store);
     }
     static const char *const removals[] = {

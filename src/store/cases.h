@@ -10,6 +10,17 @@
 TimeMs progress_read(Store *store, const char *instance);
 void progress_write(Store *store, const char *instance, TimeMs progress);
 
+/* Times that a wrong clock cannot move, since they follow the data. A fleet does not share them. */
+typedef struct {
+    TimeMs progress;  /* as of which they hold */
+    TimeMs data;      /* the end of the last epoch that had any */
+    TimeMs retention; /* from which the retention counts back */
+} WatchClock;
+
+/* All zeros if there is none. */
+WatchClock watch_clock_read(Store *store, const char *instance);
+void watch_clock_write(Store *store, const char *instance, WatchClock clock);
+
 /* A plain value, whose text is interned. A cause is a verdict and what it blames: "fault db". */
 typedef struct {
     uint64_t id;           /* these four are the incident's, and are not written from here */
@@ -42,7 +53,13 @@ void case_write(Store *store, const Case *found);
  */
 uint64_t case_around(Store *store, const char *instance, TimeRange range);
 
+/* The latest end, up to `time`, of an incident with a case; or 0. */
+TimeMs cases_last_end(Store *store, const char *instance, TimeMs time);
+
+/* The earliest end of an incident that cases_expire could remove; INT64_MAX if there is none. */
+TimeMs cases_first_end(Store *store, const char *instance);
+
 /* Removes what ended before `before`: the incidents of cases that are done, unless they are
  * annotated, with the names of series that only they had; and the alerts and the record of
- * accuracy. */
-void cases_expire(Store *store, const char *instance, TimeMs before);
+ * accuracy. Appends the incidents' ids to `removed`, an array of uint64_t. */
+void cases_expire(Store *store, const char *instance, TimeMs before, GArray *removed);

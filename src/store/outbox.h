@@ -6,9 +6,13 @@
 #include "base/time.h"
 #include "store/sql.h"
 
+/* A message that no receiver took for this long is dropped. */
+#define LETTER_LIFE_MS DAY_MS
+
 typedef struct {
     int64_t number; /* 0 for no letter */
     char *body;
+    TimeMs written;
 } Letter;
 
 void letter_clear(Letter *letter);
@@ -18,9 +22,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Letter, letter_clear)
 void outbox_add(Store *store, const char *receiver, const char *topic, const char *body,
                 TimeMs now);
 
-/* The receiver's oldest. */
-Letter outbox_peek(Store *store, const char *receiver);
-void outbox_remove(Store *store, int64_t number);
+/* The receiver's oldest past the number `after`. */
+Letter outbox_peek(Store *store, const char *receiver, int64_t after);
+
+/* The receiver's, up to and with the number `last`. */
+void outbox_remove(Store *store, const char *receiver, int64_t last);
+
+/* Moves all of the receiver's to another store. */
+void outbox_move(Store *from, Store *to, const char *receiver);
 
 /* Removes those written before `before`, and returns how many they were. */
 int64_t outbox_expire(Store *store, TimeMs before);

@@ -111,6 +111,8 @@ static int value_bind(sqlite3_stmt *statement, int position, const SqlValue *val
     switch (value->kind) {
     case VALUE_INTEGER:
         return sqlite3_bind_int64(statement, position, value->integer);
+    case VALUE_REAL:
+        return sqlite3_bind_double(statement, position, value->real);
     case VALUE_ID:
         return sqlite3_bind_text(statement, position, id_text((uint64_t)value->integer).digits, -1,
                                  SQLITE_TRANSIENT);

@@ -21,11 +21,13 @@ struct Store {
     sqlite3 *connection;
     GHashTable *statements; /* prepared, by the address of their text */
     GArray *series_names;   /* NameId: those read so far, by a number that is never reused */
+    int patience_ms;        /* for another writer */
     size_t depth;           /* of the open transactions */
     GError *failure;
-    StoreFault fault;       /* the latest; it outlasts its transaction */
-    const char *fault_text; /* its message, interned */
-    GError *refusal;        /* why a snapshot cannot be written; else NULL */
+    StoreFault fault;          /* the latest; it outlasts its transaction */
+    const char *fault_text;    /* its message, interned */
+    const char *stands_in_for; /* of a standby: the real store's fault_text; else NULL */
+    GError *refusal;           /* why a snapshot cannot be written; else NULL */
 };
 
 typedef enum {
@@ -50,13 +52,15 @@ bool sql_check(Store *store, int status);
 void sql_execute(Store *store, const char *script);
 
 typedef struct {
-    enum { VALUE_END, VALUE_INTEGER, VALUE_ID, VALUE_TEXT, VALUE_BLOB } kind;
+    enum { VALUE_END, VALUE_INTEGER, VALUE_REAL, VALUE_ID, VALUE_TEXT, VALUE_BLOB } kind;
     int64_t integer;
+    double real;
     const void *bytes; /* NULL text is SQL's NULL */
     size_t size;
 } SqlValue;
 
 #define SQL_INTEGER(value) ((SqlValue){.kind = VALUE_INTEGER, .integer = (int64_t)(value)})
+#define SQL_REAL(value) ((SqlValue){.kind = VALUE_REAL, .real = (value)})
 #define SQL_ID(id) ((SqlValue){.kind = VALUE_ID, .integer = (int64_t)(id)})
 #define SQL_TEXT(text) ((SqlValue){.kind = VALUE_TEXT, .bytes = (text)})
 #define SQL_BLOB(data, length) ((SqlValue){.kind = VALUE_BLOB, .bytes = (data), .size = (length)})

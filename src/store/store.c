@@ -68,9 +68,9 @@ static void file_create(const char *path) {
 
 /* SQLite's own wait grows to 100 ms, so whoever has waited longest is the least likely to be next.
  */
-static int turn_await(void *data G_GNUC_UNUSED, int tries) {
+static int turn_await(void *store, int tries) {
     sqlite3_sleep(RETRY_MS);
-    return tries < SQL_PATIENCE_MS / RETRY_MS;
+    return tries < ((Store *)store)->patience_ms / RETRY_MS;
 }
 
 /* SQLite does not wait for other connections here, as it does elsewhere. */
@@ -111,11 +111,12 @@ static int log_checkpoint(void *data G_GNUC_UNUSED, sqlite3 *connection, const c
 static Store *store_connect(const char *path, const char *uri) {
     Store *store = g_new0(Store, 1);
     store->path = g_strdup(path);
+    store->patience_ms = SQL_PATIENCE_MS;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, statement_free);
     store->series_names = g_array_new(false, true, sizeof(NameId));
     int flags = SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sql_check(store, sqlite3_open_v2(uri, &store->connection, flags, NULL))) {
-        sqlite3_busy_handler(store->connection, turn_await, NULL);
+        sqlite3_busy_handler(store->connection, turn_await, store);
         sqlite3_wal_hook(store->connection, log_checkpoint, NULL);
         /* For queries only: other programs could not use a schema that called it. */
         sql_check(store, sqlite3_create_function(store->connection, "same_slo", 2,

@@ -112,7 +112,7 @@ static void records_watch(Store *store) {
         g_assert_true(config_read_file(
             telling, fuzz_file((const uint8_t *)RECEIVERS, strlen(RECEIVERS)), NULL));
     }
-    g_assert_true(alerts_follow(outlook(), MINUTE_MS, FUZZ_NOW_MS, store, NULL, NULL));
+    g_assert_true(alerts_follow(outlook(), MINUTE_MS, store, NULL, NULL));
     cases_announce(telling, MINUTE_MS, FUZZ_NOW_MS, FUZZ_NOW_MS, store);
     diagnose_with(NULL, store);
 }

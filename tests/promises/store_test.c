@@ -74,7 +74,7 @@ TEST(the_watcher_finds_its_place) {
     assert_true(alert[1].time.start == AT(6, 5) && alert[1].time.end == AT(6, 30));
 
     assert_int_equal(outbox_count(store), 3);
-    g_auto(Letter) letter = outbox_peek(store, "shop/webhook");
+    g_auto(Letter) letter = outbox_peek(store, "shop/webhook", 0);
     assert_contains(letter.body, "e5247a74f0f0c821/opened/");
 
     g_autoptr(GArray) periods = accuracy_read(store, "shop", 100);

@@ -203,7 +203,9 @@ TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
     annotate(store, 2, (Annotation){.label = "backup"});
     assert_int_equal(past_count(other), 3);
     sql_begin(store, SQL_WRITE);
-    cases_expire(store, "default", PAST_START_MS + DAY_MS);
+    g_autoptr(GArray) removed = g_array_new(false, false, sizeof(uint64_t));
+    cases_expire(store, "default", PAST_START_MS + DAY_MS, removed);
+    assert_int_equal(removed->len, 2);
     assert_true(sql_end(store, NULL));
     record_done(store, 4, "new=9 gone=8");
     assert_true(query_run(query_new(store,

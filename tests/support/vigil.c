@@ -75,10 +75,12 @@ uint64_t vigil_incident_id(const Vigil *vigil, size_t index) {
 }
 
 bool vigil_take_message(const Vigil *vigil, const char *receiver, JsonTree *message) {
-    sql_begin(vigil->store, SQL_WRITE);
-    g_auto(Letter) letter = outbox_peek(vigil->store, receiver);
-    outbox_remove(vigil->store, letter.number);
-    assert_true(sql_end(vigil->store, NULL));
+    Store *standby = watcher_standby(vigil->watcher);
+    Store *store = standby ? standby : vigil->store;
+    sql_begin(store, SQL_WRITE);
+    g_auto(Letter) letter = outbox_peek(store, receiver, 0);
+    outbox_remove(store, receiver, letter.number);
+    assert_true(sql_end(store, NULL));
     json_tree_clear(message);
     assert_true(!letter.number || json_tree_parse(message, receiver, letter.body, NULL));
     return letter.number;

@@ -6,7 +6,7 @@
 #include "config/serve_section.h"
 #include "store/store.h"
 
-/* Not thread-safe. */
+/* Not thread-safe, but for courier_take_over. */
 typedef struct Courier Courier;
 
 /* Reads the receiver's secrets. `receiver` must outlive it, like `stop`: see HttpOptions. */
@@ -22,7 +22,11 @@ typedef enum {
     DELIVERY_COUNT,
 } Delivery;
 
-/* Tries the oldest message. The last two outcomes set `error`. */
+/* Takes its receiver's messages out of a standby, and holds them in memory until they are sent. */
+void courier_take_over(Courier *courier, Store *standby, TimeMs now);
+
+/* Tries the oldest message. The last two outcomes set `error`. `store` is NULL if it cannot be
+ * opened. A message that cannot be removed from it is remembered, and not sent again. */
 Delivery courier_deliver(Courier *courier, Store *store, GError **error);
 
 /* After a failure: a second, doubled each time up to a minute, or what the receiver asked for. */

@@ -17,9 +17,10 @@ static const char *const EVENTS[] = {"opened", "changed", "merged", "resolved", 
 typedef struct {
     const Message *message;
     const Diagnosis *diagnosis;
-    char *summary; /* one line */
-    char *report;  /* as `culprit diagnose` prints it */
-    char *url;     /* or NULL */
+    char *summary;           /* one line */
+    char *report;            /* as `culprit diagnose` prints it */
+    char *url;               /* or NULL */
+    const char *store_error; /* why the incident is not stored; or NULL */
 } News;
 
 static bool is_over(const Message *message) {
@@ -27,7 +28,7 @@ static bool is_over(const Message *message) {
 }
 
 /* While a new cause has yet to stand its wait, the old one is given. */
-static char *summary_format(const Message *message, const Diagnosis *diagnosis) {
+static char *summary_format(const Message *message, const Diagnosis *diagnosis, bool is_stored) {
     static const char *const leads[] = {"Likely cause", "The likely cause is now",
                                         "Merged with another incident, of the same cause",
                                         "Resolved; likely cause", "Likely cause"};
@@ -42,6 +43,9 @@ static char *summary_format(const Message *message, const Diagnosis *diagnosis) 
     }
     if (!g_str_equal(diagnosis->instance, DEFAULT_INSTANCE)) {
         g_string_append_printf(line, " (on %s)", diagnosis->instance);
+    }
+    if (!is_stored) {
+        g_string_append(line, ". Not stored: culprit's store has failed");
     }
     return text_printable(line->str, -1);
 }
@@ -58,6 +62,7 @@ static void webhook_write(JsonWriter *writer, const News *news) {
     json_write_string(writer, "time", time);
     json_write_string(writer, "summary", news->summary);
     json_write_string(writer, "url", news->url);
+    json_write_string(writer, "store_error", news->store_error);
     json_write_string(writer, "merged_into",
                       message->event == EVENT_MERGED ? id_text(message->subject->lead).digits
                                                      : NULL);
@@ -141,6 +146,7 @@ static void alert_write(JsonWriter *writer, const News *news, const Receiver *re
     json_write_string(writer, "description", news->report);
     json_write_string(writer, "cause", news->message->subject->cause);
     text_write_if_any(writer, "slo", diagnosis->objective.text);
+    text_write_if_any(writer, "store_error", news->store_error);
     text_write_if_any(writer, "known_as", diagnosis->recollection.known_as);
     json_end_object(writer);
     json_write_string(writer, "startsAt", start);
@@ -180,12 +186,13 @@ void message_post(const Config *config, const Message *message, Store *store) {
     g_auto(Page) page =
         page_make((PageStyle){REPORT_WIDTH, .zone = config->time.zone, .now = message->now});
     diagnosis_write_text(&page, diagnosis);
-    g_autofree char *summary = summary_format(message, diagnosis);
+    g_autofree char *summary = summary_format(message, diagnosis, !store->stands_in_for);
     g_autofree char *url =
-        serve->url ? g_strconcat(serve->url, g_str_has_suffix(serve->url, "/") ? "" : "/",
-                                 "#/incidents/", id_text(diagnosis->id).digits, NULL)
-                   : NULL;
-    News news = {message, diagnosis, summary, page.text->str, url};
+        serve->url && !store->stands_in_for
+            ? g_strconcat(serve->url, g_str_has_suffix(serve->url, "/") ? "" : "/", "#/incidents/",
+                          id_text(diagnosis->id).digits, NULL)
+            : NULL;
+    News news = {message, diagnosis, summary, page.text->str, url, store->stands_in_for};
     for (guint i = 0; i < serve->receivers->len; i++) {
         news_post(&news, &g_array_index(serve->receivers, Receiver, i), store);
     }

@@ -1,6 +1,7 @@
 #include "serve/watch/alerting.h"
 
 #include "base/error.h"
+#include "engine/slo/onset.h"
 #include "store/alerts.h"
 #include "store/cases.h"
 
@@ -9,9 +10,6 @@ enum {
     MOST_EPOCHS = 60,     /* so that an alert which fires for days does not swallow all others */
     PATIENCE_EPOCHS = 10, /* for an SLO that is broken to become an incident */
 };
-
-/* Alertmanager repeats an alert that fires, by default every four hours. */
-#define LONGEST_SILENCE_MS (25 * HOUR_MS)
 
 typedef struct {
     const Outlook *outlook;
@@ -26,6 +24,14 @@ static TimeRange range_of(const Alert *alert, TimeMs step) {
     TimeMs longest = start + MOST_EPOCHS * step;
     return (TimeRange){start - LEAD_EPOCHS * step,
                        alert->time.end ? MIN(MAX(alert->time.end, start), longest) : longest};
+}
+
+/* An alert says when it fired, which is later than its trouble began by its rule's `for`. */
+static TimeMs onset_of(const Desk *desk, const Alert *alert, TimeMs earliest) {
+    const Observations *observations = desk->outlook->observations;
+    TimeMs fired = alert->time.start / desk->step_ms * desk->step_ms;
+    TimeMs onset = observations ? onset_find(observations->frame, earliest, fired) : fired;
+    return MIN(onset, fired - LEAD_EPOCHS * desk->step_ms);
 }
 
 /* NULL, and no error, if the data has nothing to say yet. */
@@ -77,6 +83,7 @@ static bool alert_follow(const Desk *desk, Alert *alert, GError **error) {
     sql_begin(desk->store, SQL_READ);
     Case own = case_find(desk->store, alert->incident);
     uint64_t other = own.id ? 0 : case_around(desk->store, desk->instance, whole);
+    TimeMs last_end = cases_last_end(desk->store, desk->instance, whole.start);
     if (!sql_end(desk->store, error)) {
         return false;
     }
@@ -92,6 +99,7 @@ static bool alert_follow(const Desk *desk, Alert *alert, GError **error) {
     if (is_early || (!alert->settled && own.time.end >= known.end)) {
         return true;
     }
+    known.start = own.id ? MIN(own.time.start, known.start) : onset_of(desk, alert, last_end);
     GError *failure = NULL;
     g_autoptr(GPtrArray) diagnoses =
         outlook->observations ? range_diagnose(desk, alert, known, &failure) : NULL;
@@ -121,8 +129,8 @@ static void quiet_cases_close(const Desk *desk) {
     }
 }
 
-bool alerts_follow(const Outlook *outlook, TimeMs step_ms, TimeMs now, Store *store,
-                   Notices *notices, GError **error) {
+bool alerts_follow(const Outlook *outlook, TimeMs step_ms, Store *store, Notices *notices,
+                   GError **error) {
     Desk desk = {outlook, config_instance(outlook->config), step_ms, store, notices};
     sql_begin(store, SQL_READ);
     g_autoptr(GArray) alerts = alerts_read_unsettled(store, desk.instance);
@@ -135,7 +143,6 @@ bool alerts_follow(const Outlook *outlook, TimeMs step_ms, TimeMs now, Store *st
         return false;
     }
     sql_begin(store, SQL_WRITE);
-    alerts_end_unheard(store, desk.instance, now - LONGEST_SILENCE_MS);
     quiet_cases_close(&desk);
     return sql_end(store, error);
 }

@@ -1,11 +1,11 @@
 /* serve/watch/alerting.h: finds the incident behind each alert that Alertmanager sent.
  *
  * An alert joins the incident that it fires in. Failing that it opens one without an SLO, which is
- * diagnosed over its first epochs, and is open while any of its alerts fires. */
+ * diagnosed from its onset through its first epochs, and is open while any of its alerts fires. */
 #pragma once
 
 #include "serve/watch/outlook.h"
 
 /* An alert that the outlook does not reach yet is left for a later call. */
-bool alerts_follow(const Outlook *outlook, TimeMs step_ms, TimeMs now, Store *store,
-                   Notices *notices, GError **error);
+bool alerts_follow(const Outlook *outlook, TimeMs step_ms, Store *store, Notices *notices,
+                   GError **error);

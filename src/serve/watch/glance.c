@@ -123,9 +123,10 @@ bool glance_take(const Outlook *last, Intake *intake, TimeRange window, Store *s
         return false;
     }
     Observations *subjects = recent ? subjects_join(last, recent, window) : NULL;
-    g_autoptr(Outlook) outlook =
-        subjects ? outlook_of(last->config, intake, subjects, window, (TimeRange){0}, notices, NULL)
-                 : NULL;
+    g_autoptr(Outlook) outlook = subjects
+                                     ? outlook_of(last->config, intake, subjects, window,
+                                                  (TimeRange){0}, last->held_bounds, notices, NULL)
+                                     : NULL;
     if (outlook && outlook->judged->len == last->judged->len &&
         is_quiet(outlook, last->window.end)) {
         outlook->whole = outlook_ref(outlook_whole(last));

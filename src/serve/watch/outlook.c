@@ -8,6 +8,7 @@
 #include "engine/slo/spelling.h"
 #include "store/changes.h"
 #include "store/incidents.h"
+#include "store/learned_bounds.h"
 #include "store/session.h"
 #include "store/sql.h"
 #include "store/templates.h"
@@ -64,16 +65,19 @@ static void silence_report(const Outlook *outlook, Supply supply, Notices *notic
 }
 
 Outlook *outlook_of(const Config *config, const Intake *intake, Observations *observations,
-                    TimeRange window, TimeRange troubled, Notices *notices, GError **error) {
+                    TimeRange window, TimeRange troubled, GArray *held_bounds, Notices *notices,
+                    GError **error) {
     g_autoptr(Outlook) outlook = g_atomic_rc_box_new(Outlook);
     *outlook = (Outlook){.config = config_ref(config),
                          .window = window,
                          .observations = observations,
                          .slos = g_array_new(false, false, sizeof(LiveSlo)),
                          .judged = g_ptr_array_new_null_terminated(1, NULL, true),
-                         .options = config_diagnose_options(config)};
+                         .options = config_diagnose_options(config),
+                         .held_bounds = g_array_ref(held_bounds)};
     g_array_set_clear_func(outlook->slos, live_slo_clear);
     outlook->options.troubled = troubled;
+    outlook->options.held_bounds = held_bounds;
     for (const char *const *text = intake_objectives(intake); text && *text; text++) {
         slo_add(outlook, *text, notices);
     }
@@ -86,14 +90,17 @@ Outlook *outlook_of(const Config *config, const Intake *intake, Observations *ob
 
 Outlook *outlook_new(const Config *config, Intake *intake, TimeRange window, TimeRange troubled,
                      Store *store, Notices *notices, GError **error) {
+    sql_begin(store, SQL_READ);
+    g_autoptr(GArray) held = learned_bounds_in_force(store, config_instance(config), window);
     Observations *observations = NULL;
-    if (!intake_observe(intake, window, window.start, store, &observations, notices, error)) {
+    if (!sql_end(store, error) ||
+        !intake_observe(intake, window, window.start, store, &observations, notices, error)) {
         return NULL;
     }
     if (observations) {
         config_warn_of_mismatches(config, observations, notices);
     }
-    return outlook_of(config, intake, observations, window, troubled, notices, error);
+    return outlook_of(config, intake, observations, window, troubled, held, notices, error);
 }
 
 const Outlook *outlook_whole(const Outlook *outlook) {
@@ -109,6 +116,7 @@ static void outlook_clear(void *data) {
     windows_free(outlook->windows);
     g_ptr_array_unref(outlook->judged);
     g_array_unref(outlook->slos);
+    g_array_unref(outlook->held_bounds);
     observations_free(outlook->observations);
     observations_free(outlook->recent);
     outlook_free(outlook->whole);

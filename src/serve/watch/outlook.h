@@ -19,6 +19,7 @@ typedef struct Outlook {
     GArray *slos;               /* LiveSlo, one per SLO of the config */
     GPtrArray *judged;          /* the texts of those without a problem */
     DiagnoseOptions options;    /* for these observations */
+    GArray *held_bounds;        /* those of the options */
     struct Windows *windows;    /* NULL if no SLO can be judged */
     struct Outlook *whole; /* NULL unless this is a glance (see glance.h): the last that was none */
     Observations *recent;  /* likewise: the last few epochs of every series */
@@ -27,9 +28,11 @@ typedef struct Outlook {
 /* `troubled` is as in DiagnoseOptions. */
 Outlook *outlook_new(const Config *config, Intake *intake, TimeRange window, TimeRange troubled,
                      Store *store, Notices *notices, GError **error);
-/* The same, of observations that it takes. They may be NULL. */
+/* The same, of observations that it takes. They may be NULL. It keeps a reference to
+ * `held_bounds`. */
 Outlook *outlook_of(const Config *config, const Intake *intake, Observations *observations,
-                    TimeRange window, TimeRange troubled, Notices *notices, GError **error);
+                    TimeRange window, TimeRange troubled, GArray *held_bounds, Notices *notices,
+                    GError **error);
 Outlook *outlook_ref(const Outlook *outlook);
 void outlook_free(Outlook *outlook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outlook, outlook_free)

@@ -10,6 +10,8 @@
 /* Nothing is watched or delivered while a new config is tried, so a server gets only this long. */
 #define TRIAL_MS (10 * SECOND_MS)
 
+enum { MOST_HELD_WEBHOOKS = 100 }; /* Alertmanager repeats the others */
+
 typedef struct {
     Service *service;
     Courier *courier; /* NULL for the watcher's */
@@ -29,6 +31,7 @@ struct Service {
     Teller *tell;
     char *path;
     GAsyncQueue *stores; /* that are not on loan */
+    GAsyncQueue *alerts; /* arrays of them, that the store could not take */
     Crew *crew;
     int halting;
     GMutex lock; /* guards the rest */
@@ -55,7 +58,18 @@ Store *service_borrow_store(Service *service, GError **error) {
 }
 
 void service_return_store(Service *service, Store *store) {
-    g_async_queue_push_front(service->stores, store);
+    if (store_is_snapshot(store)) {
+        store_free(store);
+    } else {
+        g_async_queue_push_front(service->stores, store);
+    }
+}
+
+void service_hold_alerts(Service *service, GArray *alerts) {
+    if (g_async_queue_length(service->alerts) < MOST_HELD_WEBHOOKS) {
+        g_async_queue_push(service->alerts, g_array_ref(alerts));
+        service_wake(service);
+    }
 }
 
 void service_wake(Service *service) {
@@ -203,6 +217,23 @@ static Watcher *watcher_muster(Service *service) {
     return crew->watcher;
 }
 
+/* What cannot go through the store goes round it. */
+static void watcher_poll(Service *service, TimeMs now, Notices *notices, GError **error) {
+    Crew *crew = service->crew;
+    for (GArray *alerts = NULL; (alerts = g_async_queue_try_pop(service->alerts));) {
+        watcher_receive(crew->watcher, alerts, now);
+        g_array_unref(alerts);
+    }
+    watcher_advance(crew->watcher, now, notices, error);
+    Store *standby = watcher_standby(crew->watcher);
+    for (guint i = 0; standby && i < crew->workers->len; i++) {
+        Courier *courier = g_array_index(crew->workers, Worker, i).courier;
+        if (courier) {
+            courier_take_over(courier, standby, now);
+        }
+    }
+}
+
 static void watch_loop(Service *service) {
     uint64_t seen = 0;
     for (TimeMs length = 0; nap(service, length, &service->wakes, &seen);) {
@@ -216,7 +247,7 @@ static void watch_loop(Service *service) {
         gint64 start = g_get_monotonic_time();
         uint64_t epochs = watcher_progress(watcher).epochs;
         TimeMs now = service_now(service);
-        watcher_advance(watcher, now, notices, &error);
+        watcher_poll(service, now, notices, &error);
         WatchProgress watch = watcher_progress(watcher);
         if (watch.epochs > epochs) {
             g_mutex_lock(&service->lock);
@@ -234,8 +265,8 @@ static void courier_loop(Service *service, Courier *courier) {
     uint64_t seen = 0;
     for (bool goes_on = true; goes_on;) {
         g_autoptr(GError) error = NULL;
-        Store *store = service_borrow_store(service, &error);
-        Delivery delivery = store ? courier_deliver(courier, store, &error) : DELIVERY_FAILED;
+        Store *store = service_borrow_store(service, NULL);
+        Delivery delivery = courier_deliver(courier, store, &error);
         if (store) {
             service_return_store(service, store);
         }
@@ -249,9 +280,8 @@ static void courier_loop(Service *service, Courier *courier) {
                      "no message is held up any more");
         g_free(trouble);
         trouble = error && delivery == DELIVERY_FAILED ? g_strdup(error->message) : NULL;
-        goes_on = delivery == DELIVERY_IDLE
-                      ? nap(service, LONGEST_NAP_MS, &service->polls, &seen)
-                      : nap(service, store ? courier_pause(courier) : LONGEST_NAP_MS, NULL, NULL);
+        goes_on = delivery == DELIVERY_IDLE ? nap(service, LONGEST_NAP_MS, &service->polls, &seen)
+                                            : nap(service, courier_pause(courier), NULL, NULL);
     }
 }
 
@@ -341,6 +371,7 @@ Service *service_new(const Config *config, ClockSetting clock, Teller *tell, GEr
                          tell,
                          g_strdup(config->store),
                          g_async_queue_new_full((GDestroyNotify)store_free),
+                         g_async_queue_new_full((GDestroyNotify)g_array_unref),
                          .status.warnings = g_new0(char *, 1)};
     g_mutex_init(&service->lock);
     g_cond_init(&service->stirred);
@@ -360,6 +391,7 @@ void service_free(Service *service) {
     }
     service_status_clear(&service->status);
     g_async_queue_unref(service->stores);
+    g_async_queue_unref(service->alerts);
     g_cond_clear(&service->stirred);
     g_mutex_clear(&service->lock);
     g_free(service->path);

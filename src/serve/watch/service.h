@@ -45,6 +45,9 @@ bool service_is_resting(Service *service);
 /* There is news in the store. */
 void service_wake(Service *service);
 
+/* Hands the watcher Alerts that the store could not take, and keeps a reference until then. */
+void service_hold_alerts(Service *service, GArray *alerts);
+
 /* A Store for this thread alone, until it is given back. */
 Store *service_borrow_store(Service *service, GError **error);
 void service_return_store(Service *service, Store *store);

@@ -2,6 +2,7 @@
 
 #include "store/cases.h"
 #include "store/incidents.h"
+#include "store/learned_bounds.h"
 
 TimeRange tracking_trouble(Store *store, const char *instance) {
     g_autoptr(GArray) cases = cases_read(store, instance);
@@ -46,6 +47,9 @@ static void incident_keep(const Outlook *outlook, Diagnosis *diagnosis, Store *s
     outlook_record(outlook, one, false, store, NULL, NULL);
     Case known = case_find(store, diagnosis->id);
     case_write(store, known.open ? &known : &(Case){.id = diagnosis->id, .open = true});
+    g_autoptr(GArray) bounds =
+        objective_bounds(outlook_slo(outlook, diagnosis->objective.text)->objective);
+    learned_bounds_keep(store, diagnosis->id, bounds);
 }
 
 static void diagnosis_track(const Outlook *outlook, TimeMs progress, bool is_cramped,

@@ -5,18 +5,22 @@
 #include "serve/notify/announcing.h"
 #include "serve/watch/alerting.h"
 #include "serve/watch/glance.h"
+#include "serve/watch/retention.h"
 #include "serve/watch/tracking.h"
 #include "serve/watch/tutor.h"
 #include "store/alerts.h"
 #include "store/cases.h"
 #include "store/changes.h"
-#include "store/outbox.h"
+#include "store/standby.h"
 
 /* An open incident holds the window back, so that it keeps its baseline; but not for ever. */
 enum { MOST_WINDOWS = 3 };
 
 #define EXPIRY_INTERVAL_MS HOUR_MS
-#define LETTER_LIFE_MS DAY_MS
+/* A longer time between two polls, or from the clock on to the data, is a wrong clock's doing. */
+#define LONGEST_LEAP_MS HOUR_MS
+/* For a store that was locked for a whole minute before. */
+enum { WRITE_BACK_PATIENCE_MS = 100 };
 
 struct Watcher {
     Config *config;
@@ -27,14 +31,25 @@ struct Watcher {
     Tutor *tutor;
     Outlook *outlook;
     WatchProgress state;
-    TimeMs expired;  /* when that was last done */
-    bool is_cramped; /* the open incidents' baseline did not fit, and has been let go */
+    const int *stop;
+    StoreFault fault;       /* for which `store` is a standby, if it is one */
+    TimeMs stored_progress; /* what the real store had then */
+    TimeMs polled;          /* when that was last done */
+    TimeMs steady_since;    /* when the clock last leapt */
+    TimeMs expired;         /* when that was last done */
+    bool is_cramped;        /* the open incidents' baseline did not fit, and has been let go */
 };
+
+static Intake *intake_from(const Watcher *watcher, TimeMs progress, GError **error) {
+    TimeMs earliest = progress - MOST_WINDOWS * MAX(watcher->config->serve.window_ms, DAY_MS);
+    return intake_new(watcher->config, MAX(0, earliest), watcher->stop, error);
+}
 
 Watcher *watcher_new(const Config *config, const int *stop, GError **error) {
     g_autoptr(Watcher) watcher = g_new(Watcher, 1);
-    *watcher = (Watcher){config_ref(config), config_instance(config), config_job(config),
-                         store_open(config->store, STORE_EXISTING, error), .tutor = tutor_new()};
+    *watcher = (Watcher){config_ref(config),   config_instance(config),
+                         config_job(config),   store_open(config->store, STORE_EXISTING, error),
+                         .tutor = tutor_new(), .stop = stop};
     if (!watcher->store) {
         return NULL;
     }
@@ -43,8 +58,7 @@ Watcher *watcher_new(const Config *config, const int *stop, GError **error) {
     if (!sql_end(watcher->store, error)) {
         return NULL;
     }
-    TimeMs earliest = watcher->state.progress - MOST_WINDOWS * MAX(config->serve.window_ms, DAY_MS);
-    watcher->intake = intake_new(config, MAX(0, earliest), stop, error);
+    watcher->intake = intake_from(watcher, watcher->state.progress, error);
     return watcher->intake ? g_steal_pointer(&watcher) : NULL;
 }
 
@@ -167,6 +181,11 @@ static bool is_lead(const Watcher *watcher) {
     return watcher->config->fleet.shard == 0;
 }
 
+static void tutor_renew(Watcher *watcher) {
+    tutor_free(watcher->tutor);
+    watcher->tutor = tutor_new();
+}
+
 static bool outlook_judge(Watcher *watcher, const Outlook *outlook, TimeMs from, GError **error) {
     Store *store = watcher->store;
     g_autoptr(GPtrArray) diagnoses =
@@ -186,10 +205,10 @@ static bool outlook_judge(Watcher *watcher, const Outlook *outlook, TimeMs from,
         tracking_record(outlook, from, watcher->is_cramped, diagnoses, store);
     }
     tutor_save(watcher->tutor, watcher->instance, store);
+    retention_advance(outlook, watcher->state.progress, from, store);
     progress_write(store, watcher->job, outlook->window.end);
     if (!sql_end(store, error)) {
-        tutor_free(watcher->tutor);
-        watcher->tutor = tutor_new();
+        tutor_renew(watcher);
         return false;
     }
     watcher->state.progress = outlook->window.end;
@@ -223,17 +242,58 @@ static bool epochs_judge(Watcher *watcher, TimeMs now, Notices *notices, GError 
     return true;
 }
 
-/* By the data's time, so that a recording's incidents do not expire as soon as they are found. */
-static void old_things_expire(Watcher *watcher, TimeMs now, Notices *notices) {
-    watcher->expired = now;
-    cases_expire(watcher->store, watcher->instance,
-                 watcher->state.progress - watcher->config->serve.retention_ms);
-    int64_t dropped = outbox_expire(watcher->store, now - LETTER_LIFE_MS);
-    if (dropped > 0) {
-        notices_warn(notices,
-                     "%" G_GINT64_FORMAT " messages found no receiver in a day, and are dropped",
-                     dropped);
+static bool progress_rewind(Watcher *watcher, TimeMs progress, GError **error) {
+    Intake *intake = intake_from(watcher, progress, error);
+    if (!intake) {
+        return false;
     }
+    intake_free(watcher->intake);
+    watcher->intake = intake;
+    g_clear_pointer(&watcher->outlook, outlook_free);
+    tutor_renew(watcher);
+    sql_begin(watcher->store, SQL_WRITE);
+    progress_write(watcher->store, watcher->job, progress);
+    if (!sql_end(watcher->store, error)) {
+        return false;
+    }
+    watcher->state.progress = progress;
+    watcher->state.fresh_until = 0;
+    return true;
+}
+
+/* A clock that was ahead has left the progress in the future, and nothing would be judged until
+ * then. The epochs that had no data are judged again. */
+static bool clock_check(Watcher *watcher, TimeMs now, GError **error) {
+    TimeMs progress = watcher->state.progress;
+    if (ABS(now - watcher->polled) > LONGEST_LEAP_MS) {
+        watcher->steady_since = watcher->expired = 0;
+    }
+    watcher->steady_since = watcher->steady_since ? watcher->steady_since : now;
+    watcher->polled = now;
+    if (progress <= now) {
+        return true;
+    }
+    sql_begin(watcher->store, SQL_READ);
+    WatchClock clock = watch_clock_read(watcher->store, watcher->job);
+    if (!sql_end(watcher->store, error)) {
+        return false;
+    }
+    TimeMs data = clock.progress == progress ? clock.data : progress;
+    if (data <= now) {
+        return progress_rewind(watcher, data, error);
+    }
+    if (data - now <= LONGEST_LEAP_MS) {
+        return true;
+    }
+    TimeMs since = watcher->config->keep.start;
+    if (since && since <= now) {
+        return progress_rewind(watcher, since, error);
+    }
+    g_autofree char *time = instant_format(data);
+    return error_set(error, ERROR_INPUT,
+                     "nothing is watched, since the clock is behind the data that was last judged, "
+                     "at %s; set the clock or, if it is right, start once with --since",
+                     time);
 }
 
 static bool news_tell(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
@@ -241,14 +301,19 @@ static bool news_tell(Watcher *watcher, TimeMs now, Notices *notices, GError **e
     cases_announce(watcher->config, watcher->state.supply.step_ms, watcher->state.progress, now,
                    watcher->store);
     if (now - watcher->expired >= EXPIRY_INTERVAL_MS) {
-        old_things_expire(watcher, now, notices);
+        watcher->expired = now;
+        retention_apply(watcher->config, watcher->store, notices);
+        waiting_expire(watcher->config, watcher->steady_since, now, watcher->store, notices);
     }
     return sql_end(watcher->store, error);
 }
 
 /* Each part runs even if one before it failed: an outage of a source must not end an alert. */
-bool watcher_advance(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
+static bool poll_run(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
     WatchProgress *state = &watcher->state;
+    if (!clock_check(watcher, now, error)) {
+        return false;
+    }
     bool ok = intake_survey(watcher->intake, now, notices, error);
     state->supply = intake_supply(watcher->intake);
     state->is_behind = false;
@@ -259,10 +324,85 @@ bool watcher_advance(Watcher *watcher, TimeMs now, Notices *notices, GError **er
         store_check_watched_files(watcher->store, watcher->config, now, notices, ok ? error : NULL);
     ok &= epochs_judge(watcher, now, notices, ok ? error : NULL);
     if (watcher->outlook) {
-        ok &= alerts_follow(watcher->outlook, state->supply.step_ms, now, watcher->store, notices,
+        ok &= alerts_follow(watcher->outlook, state->supply.step_ms, watcher->store, notices,
                             ok ? error : NULL);
     }
     return (state->is_behind || news_tell(watcher, now, notices, ok ? error : NULL)) && ok;
+}
+
+/* Takes `store`, and goes on from its progress. */
+static void store_switch(Watcher *watcher, Store *store) {
+    store_free(watcher->store);
+    watcher->store = store;
+    sql_begin(store, SQL_READ);
+    watcher->state.progress = progress_read(store, watcher->job);
+    sql_end(store, NULL);
+    watcher->state.store_error = store->stands_in_for;
+}
+
+/* Whether the store has failed, and a standby has taken its place. */
+static bool standby_start(Watcher *watcher) {
+    StoreFault fault = watcher->store->fault;
+    if (fault == FAULT_NONE) {
+        return false;
+    }
+    store_switch(watcher, standby_new(watcher->store));
+    watcher->fault = fault;
+    watcher->stored_progress = watcher->state.progress;
+    tutor_renew(watcher);
+    return true;
+}
+
+/* A damaged store may well take the writes, but is not to be trusted with them. */
+static void standby_end(Watcher *watcher) {
+    if (watcher->fault == FAULT_NONE || watcher->fault == FAULT_DAMAGED) {
+        return;
+    }
+    g_autoptr(Store) store = store_open(watcher->config->store, STORE_EXISTING, NULL);
+    if (!store) {
+        return;
+    }
+    store->patience_ms = WRITE_BACK_PATIENCE_MS;
+    if (standby_write_back(watcher->store, store, watcher->config, watcher->stored_progress,
+                           NULL)) {
+        store->patience_ms = SQL_PATIENCE_MS;
+        store_switch(watcher, g_steal_pointer(&store));
+        watcher->fault = FAULT_NONE;
+    }
+}
+
+bool watcher_advance(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
+    g_autoptr(GError) failure = NULL;
+    standby_end(watcher);
+    bool ok = poll_run(watcher, now, notices, &failure);
+    /* The second standby is for damage that the first has copied. */
+    for (int standbys = 0; standbys < 2 && standby_start(watcher); standbys++) {
+        g_clear_error(&failure);
+        ok = poll_run(watcher, now, notices, &failure);
+    }
+    if (watcher->state.store_error) {
+        if (failure) {
+            notices_warn(notices, "%s", failure->message);
+        }
+        return error_set(error, ERROR_SYSTEM,
+                         "the store has failed, so incidents are told but kept only in memory: %s",
+                         watcher->state.store_error);
+    }
+    if (failure) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+    }
+    return ok;
+}
+
+void watcher_receive(Watcher *watcher, const GArray *alerts, TimeMs now) {
+    if (!store_receive_alerts(watcher->store, watcher->instance, alerts, now, NULL) &&
+        standby_start(watcher)) {
+        store_receive_alerts(watcher->store, watcher->instance, alerts, now, NULL);
+    }
+}
+
+Store *watcher_standby(const Watcher *watcher) {
+    return watcher->state.store_error ? watcher->store : NULL;
 }
 
 bool watcher_try(Watcher *watcher, TimeMs now, GError **error) {

@@ -67,7 +67,7 @@ TEST(an_alert_that_has_fired_for_hours_does_not_silence_a_later_incident_of_its_
     verdict_announce(vigil, NULL, "db", 1);
     assert_string_equal(vigil_take_events(vigil), "opened db");
     sql_begin(vigil->store, SQL_WRITE);
-    Alert alert = {"f", "DiskFilling", {STORY_TIME(0), 0}, vigil_incident_id(vigil, 0), true};
+    Alert alert = {"f", "DiskFilling", {STORY_TIME(0), 0}, vigil_incident_id(vigil, 0), true, 0};
     alert_receive(vigil->store, "default", &alert, STORY_TIME(0));
     alert_explain(vigil->store, "default", &alert);
     assert_true(sql_end(vigil->store, NULL));

@@ -113,6 +113,17 @@ TEST(in_catching_up_an_alert_waits_for_the_data_of_its_time) {
     assert_int_equal(alerts_count(vigil, 1), 1);
 }
 
+TEST(an_alert_that_waited_to_fire_opens_its_incident_at_the_onset) {
+    for (int wait = 5; wait <= 60; wait += 11) {
+        g_autoptr(Vigil) vigil = vigil_new("100. 80M", CONFIG);
+        vigil_leap(vigil, 100 + wait);
+        alert_send(vigil, "CacheFull", 100 + wait, 0);
+        vigil_run(vigil, 103 + wait);
+        g_autofree char *expected = g_strdup_printf("100..%d fault cache, open", 103 + wait);
+        assert_string_equal(vigil_incidents(vigil), expected);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(alerts_join_the_incident_of_the_slo_even_if_they_come_first),
@@ -123,6 +134,7 @@ int main(void) {
         cmocka_unit_test(an_alert_that_fires_anew_has_ended_even_if_that_was_never_told),
         cmocka_unit_test(an_alert_joins_the_incident_of_an_slo_before_that_of_another_alert),
         cmocka_unit_test(in_catching_up_an_alert_waits_for_the_data_of_its_time),
+        cmocka_unit_test(an_alert_that_waited_to_fire_opens_its_incident_at_the_onset),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

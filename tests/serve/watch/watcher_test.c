@@ -201,6 +201,20 @@ TEST(a_second_watcher_of_one_instance_is_told_and_doubles_nothing) {
     assert_string_equal(vigil_incidents(vigil), "60..65 fault db, open");
 }
 
+TEST(a_learned_bound_holds_while_its_incident_is_open) {
+    g_autoptr(Vigil) vigil =
+        vigil_new("60. 400D 8. 5D", "slo: web_latency_seconds\nserve: {window: 1h}\n"
+                                    "notify: {url: 'http://127.0.0.1:1'}\n");
+    for (int epoch = 55; epoch <= 460; epoch += 15) {
+        vigil_leap(vigil, epoch);
+        vigil_restart(vigil);
+    }
+    assert_string_equal(vigil_incidents(vigil), "60..460 fault db, open");
+    assert_string_equal(vigil_take_events(vigil), "opened db");
+    vigil_run(vigil, 473);
+    assert_contains(vigil_incidents(vigil), "60..460 fault db; 468..473");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_incident_opens_grows_and_closes_under_one_id),
@@ -217,6 +231,7 @@ int main(void) {
         cmocka_unit_test(an_incident_does_not_count_its_epochs_twice_in_a_models_record),
         cmocka_unit_test(an_slo_that_cannot_be_judged_does_not_stop_the_others),
         cmocka_unit_test(a_second_watcher_of_one_instance_is_told_and_doubles_nothing),
+        cmocka_unit_test(a_learned_bound_holds_while_its_incident_is_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

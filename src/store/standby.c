@@ -1,0 +1,129 @@
+#include "store/standby.h"
+
+#include "base/names.h"
+#include "store/alerts.h"
+#include "store/cases.h"
+#include "store/incidents.h"
+#include "store/models.h"
+
+/* Evidence is most of a store. A watcher reads that of the annotated incidents and the latest. */
+#define NEEDED_INCIDENTS                                                                           \
+    "(SELECT incident FROM annotations UNION SELECT number FROM incidents JOIN cases USING (id)"   \
+    " WHERE NOT done UNION SELECT * FROM (SELECT number FROM incidents ORDER BY end_ms DESC"       \
+    " LIMIT 100))"
+
+/* `insertion` ends where its values begin. */
+static void rows_copy(Query selection, Store *to, const char *insertion) {
+    int count = sqlite3_column_count(selection.row);
+    g_autoptr(GString) text = g_string_new(insertion);
+    for (int column = 0; column < count; column++) {
+        g_string_append(text, column ? ", ?" : " VALUES (?");
+    }
+    const char *statement = name_intern(g_string_append_c(text, ')')->str);
+    while (query_next(&selection)) {
+        Query row = query_new(to, statement, NULL);
+        for (int column = 0; column < count && !to->failure; column++) {
+            sql_check(to, sqlite3_bind_value(row.row, column + 1,
+                                             sqlite3_column_value(selection.row, column)));
+        }
+        query_run(row);
+    }
+    query_clear(&selection);
+}
+
+/* What cannot be read is left out. */
+static void table_copy(Store *from, Store *to, const char *table, bool hangs_on_incident) {
+    bool is_filtered = hangs_on_incident && !g_str_equal(table, "signatures");
+    g_autofree char *selection = g_strconcat(
+        "SELECT * FROM ", table, is_filtered ? " WHERE incident IN " NEEDED_INCIDENTS : "", NULL);
+    g_autofree char *insertion = g_strconcat("INSERT OR IGNORE INTO ", table, NULL);
+    rows_copy(query_new(from, name_intern(selection), NULL), to, insertion);
+    g_clear_error(&from->failure);
+    g_clear_error(&to->failure);
+}
+
+Store *standby_new(Store *failed) {
+    Store *standby = store_new_in_memory(failed->path);
+    standby->stands_in_for = failed->stands_in_for ? failed->stands_in_for : failed->fault_text;
+    sql_execute(standby, "PRAGMA foreign_keys = OFF");
+    sql_begin(failed, SQL_READ);
+    sql_begin(standby, SQL_WRITE);
+    Query tables = QUERY(standby,
+                         "SELECT name, EXISTS (SELECT 1 FROM pragma_table_info(t.name)"
+                         " WHERE name = 'incident' AND type = 'INTEGER') FROM sqlite_schema AS t"
+                         " WHERE type = 'table' AND name NOT IN ('outbox', 'sqlite_sequence')"
+                         " AND (? OR name IN ('watches', 'alerts'))",
+                         SQL_INTEGER(!failed->stands_in_for));
+    while (query_next(&tables)) {
+        table_copy(failed, standby, query_text(&tables, 0), query_integer(&tables, 1));
+    }
+    query_clear(&tables);
+    sql_execute(standby, "DELETE FROM cases WHERE id NOT IN"
+                         " (SELECT id FROM incidents JOIN evidence ON incident = number)");
+    sql_end(standby, NULL);
+    sql_end(failed, NULL);
+    sql_execute(standby, "PRAGMA foreign_keys = ON");
+    return standby;
+}
+
+static void case_write_back(Store *standby, Store *store, uint64_t id) {
+    Case found = case_find(standby, id);
+    Case stored = case_find(store, id);
+    if (found.done && stored.done && found.time.end == stored.time.end) {
+        return;
+    }
+    g_autoptr(Diagnosis) diagnosis = store_load_incident(standby, id, NULL);
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, diagnosis);
+    if (!diagnosis || !store_record(store, one, (Vantage){.watched = true}, NULL, NULL)) {
+        return;
+    }
+    found.id = diagnosis->id;
+    found.lead = found.lead == id ? found.id : found.lead;
+    case_write(store, &found);
+    rows_copy(QUERY(standby, "SELECT ?, subject, low, high FROM learned_bounds WHERE incident = ?",
+                    SQL_ID(found.id), SQL_ID(id)),
+              store, "REPLACE INTO learned_bounds");
+}
+
+static void findings_write_back(Store *standby, Store *store, const char *instance) {
+    Query cases = QUERY(standby,
+                        "SELECT id FROM cases JOIN incidents USING (id) WHERE instance = ?"
+                        " ORDER BY number",
+                        SQL_TEXT(instance));
+    while (query_next(&cases)) {
+        case_write_back(standby, store, query_id(&cases, 0));
+    }
+    query_clear(&cases);
+    g_autoptr(GArray) alerts = alerts_read_all(standby, instance);
+    for (guint i = 0; i < alerts->len; i++) {
+        const Alert *alert = &g_array_index(alerts, Alert, i);
+        alert_receive(store, instance, alert, alert->heard);
+        alert_explain(store, instance, alert);
+    }
+    rows_copy(
+        query_new(standby, "SELECT id, family, level, text FROM templates ORDER BY number", NULL),
+        store, "INSERT OR IGNORE INTO templates (id, family, level, text)");
+}
+
+bool standby_write_back(Store *standby, Store *store, const Config *config, TimeMs progress,
+                        GError **error) {
+    const char *instance = config_instance(config);
+    const char *job = config_job(config);
+    sql_begin(standby, SQL_READ);
+    sql_begin(store, SQL_WRITE);
+    if (progress_read(store, job) == progress) {
+        findings_write_back(standby, store, instance);
+        g_autoptr(Ensemble) models = store_load_models(standby, instance, false, NULL);
+        store_save_models(store, instance, models, NULL);
+        rows_copy(QUERY(standby, "SELECT * FROM accuracy WHERE instance = ?", SQL_TEXT(instance)),
+                  store, "REPLACE INTO accuracy");
+        progress_write(store, job, progress_read(standby, job));
+        watch_clock_write(store, job, watch_clock_read(standby, job));
+    }
+    GError *failure = NULL;
+    if (!sql_end(standby, &failure)) {
+        sql_abandon(store, failure);
+    }
+    return sql_end(store, error);
+}
