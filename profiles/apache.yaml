@@ -9,7 +9,7 @@ leave_out:
 defaults: {exporter: true, type: counter}
 
 metrics:
-  - {match: apache_up, type: gauge, role: symptom, symptom: errors, worse: lower}
+  - {match: apache_up, type: gauge, unit: ratio, role: symptom, symptom: errors, worse: lower, exclusive: true}
   - {match: apache_uptime_seconds_total, type: gauge, event: restart, when: falls}
 
   - {match: apache_accesses_total, role: load}

@@ -33,7 +33,7 @@ metrics:
   - match: istio_requests_total
     as: istio_outbound_error_ratio
     component: source_workload
-    labels: destination_service_name
+    peer: [destination_workload, destination_service_name]
     where: {reporter: source, response_code: "5..|0"}
     per: {match: istio_requests_total, where: {reporter: source}}
     role: outbound
@@ -41,7 +41,7 @@ metrics:
   - match: istio_request_duration_milliseconds_sum
     as: istio_outbound_latency_milliseconds
     component: source_workload
-    labels: destination_service_name
+    peer: [destination_workload, destination_service_name]
     where: {reporter: source}
     per: istio_request_duration_milliseconds_count
     role: outbound

@@ -25,9 +25,21 @@ leave_out:
   - "vmagent_*"
   - "vmalert_*"
   - "culprit_*"
+  # Probes, and the recording rules of Sloth and Pyrra, say again what an SLO says.
+  - "probe_*"
+  - "slo:*"
+  - "sloth_*"
+  - "pyrra_*"
+  - "*:burnrate*"
+  - "*:increase?w"
+  - "*:increase*d"
 leave_out_of_exporters: ["process_*", "go_*"]
 
 metrics:
   - {match: up, tells: reached}
   - match: [prometheus_build_info, alertmanager_build_info, grafana_build_info, vm_app_version]
     exporter: true
+  - {match: "*_exporter_build_info"}
+  - match: ["*build_info", app_info, app_version_info, application_info, service_info]
+    tells: version
+    labels: [version, app_version, service_version, revision, commit, git_commit]

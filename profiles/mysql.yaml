@@ -1,4 +1,6 @@
 # mysqld_exporter, for MySQL and MariaDB. It declares most status variables untyped.
+aliases: [mysql, mariadb, ":3306"]
+clients: ["*db_pool*", "db_client_connection*", "*db_query_*", "*sql_query_*", "go_sql_*", "hikaricp_*", "mysql_pool_*"]
 leave_out:
   - "mysql_global_*"
   - "mysql_info_schema_*"
@@ -8,7 +10,7 @@ leave_out:
 defaults: {exporter: true, type: counter}
 
 metrics:
-  - {match: mysql_up, type: gauge, role: symptom, symptom: errors, worse: lower}
+  - {match: mysql_up, type: gauge, unit: ratio, role: symptom, symptom: errors, worse: lower, exclusive: true}
   - {match: mysql_global_status_uptime, type: gauge, event: restart, when: falls}
 
   - {match: mysql_global_status_questions, role: load}
@@ -16,6 +18,11 @@ metrics:
     where: {command: select|insert|update|delete}
     labels: command
     role: load
+  - match: mysql_global_status_innodb_row_lock_time
+    as: mysql_lock_wait_per_query_milliseconds
+    per: mysql_global_status_questions
+    role: symptom
+    exclusive: true
   - match: [mysql_global_status_aborted_connects, mysql_global_status_connection_errors_total]
     role: symptom
     symptom: errors
@@ -50,7 +57,6 @@ metrics:
       - mysql_global_status_select_full_join
       - mysql_global_status_innodb_buffer_pool_read_requests
       - mysql_global_status_innodb_row_lock_waits
-      - mysql_global_status_innodb_row_lock_time
       - mysql_global_status_table_locks_waited
     role: other
     worse: higher

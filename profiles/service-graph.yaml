@@ -16,7 +16,7 @@ metrics:
   - match: traces_service_graph_request_client_seconds_sum
     as: traces_service_graph_client_latency_seconds
     component: client
-    labels: server
+    peer: server
     unless: {client: user}
     per: traces_service_graph_request_client_seconds_count
     role: outbound

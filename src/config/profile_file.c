@@ -12,6 +12,7 @@
 
 typedef struct {
     Profiles *profiles;
+    ServerKind *kind;
     const YamlNode *defaults; /* or NULL */
 } Reader;
 
@@ -43,6 +44,8 @@ static bool read_keys(const Entry *entry, GError **error) {
                       : g_str_equal(entry->key, "replica") ? rule->replica
                       : g_str_equal(entry->key, "host")    ? rule->host
                       : g_str_equal(entry->key, "address") ? rule->address
+                      : g_str_equal(entry->key, "peer")    ? rule->peer
+                      : g_str_equal(entry->key, "port")    ? rule->port
                       : g_str_equal(entry->key, "caller")  ? rule->caller
                                                            : rule->callee;
     g_ptr_array_set_size(keys, 0);
@@ -53,6 +56,7 @@ static bool read_flag(const Entry *entry, GError **error) {
     ProfileRule *rule = rule_of(entry);
     bool *flag = g_str_equal(entry->key, "machine")      ? &rule->of_machine
                  : g_str_equal(entry->key, "namespaced") ? &rule->namespaced
+                 : g_str_equal(entry->key, "exclusive")  ? &rule->exclusive
                                                          : &rule->of_exporter;
     unsigned choice = 0;
     bool ok = entry_choose(entry, (const char *const[]){"false", "true"}, 2, &choice, error);
@@ -92,6 +96,18 @@ static bool read_tests(const Entry *entry, GError **error) {
         g_array_index(tests, LabelTest, i).negated = g_str_equal(entry->key, "unless");
     }
     return ok;
+}
+
+static bool read_fails(const Entry *entry, GError **error) {
+    return entry_read_pairs(entry,
+                            "expected labels and the values of a failure, such as {code: 5..}",
+                            read_test, rule_of(entry)->failures, error);
+}
+
+static bool read_side(const Entry *entry, GError **error) {
+    static const char *const words[] = {[SIDE_SERVER] = "server", [SIDE_CLIENT] = "client"};
+    rule_of(entry)->measures = true;
+    return entry_choose(entry, words, G_N_ELEMENTS(words), &rule_of(entry)->side, error);
 }
 
 static bool read_type(const Entry *entry, GError **error) {
@@ -184,7 +200,8 @@ static bool read_fact(const Entry *entry, GError **error) {
     static const char *const words[] = {[FACT_REACHED] = "reached",
                                         [FACT_KERNEL] = "kernel",
                                         [FACT_NICKNAME] = "nickname",
-                                        [FACT_OWNER] = "owner"};
+                                        [FACT_OWNER] = "owner",
+                                        [FACT_VERSION] = "version"};
     return entry_choose(entry, words, G_N_ELEMENTS(words), &rule_of(entry)->fact, error);
 }
 
@@ -214,15 +231,22 @@ static bool read_later(const Entry *entry G_GNUC_UNUSED, GError **error G_GNUC_U
 
 /* In the order they are read: a divisor takes the type and the tests. */
 static const Field RULE_FIELDS[] = {
-    {"match", read_later},     {"as", read_as},          {"type", read_type},
-    {"where", read_tests},     {"unless", read_tests},   {"combine", read_combine},
-    {"labels", read_labels},   {"component", read_keys}, {"replica", read_keys},
-    {"host", read_keys},       {"address", read_keys},   {"caller", read_keys},
-    {"callee", read_keys},     {"machine", read_flag},   {"namespaced", read_flag},
-    {"exporter", read_flag},   {"role", read_role},      {"part", read_part},
-    {"symptom", read_symptom}, {"worse", read_worse},    {"unit", read_unit},
-    {"per", read_divisors},    {"limit", read_divisors}, {"tells", read_fact},
-    {"event", read_event},     {"when", read_trigger},   {0},
+    {"match", read_later},     {"as", read_as},
+    {"type", read_type},       {"where", read_tests},
+    {"unless", read_tests},    {"combine", read_combine},
+    {"labels", read_labels},   {"component", read_keys},
+    {"replica", read_keys},    {"host", read_keys},
+    {"address", read_keys},    {"caller", read_keys},
+    {"callee", read_keys},     {"machine", read_flag},
+    {"namespaced", read_flag}, {"exporter", read_flag},
+    {"role", read_role},       {"part", read_part},
+    {"symptom", read_symptom}, {"worse", read_worse},
+    {"unit", read_unit},       {"per", read_divisors},
+    {"limit", read_divisors},  {"tells", read_fact},
+    {"event", read_event},     {"when", read_trigger},
+    {"peer", read_keys},       {"port", read_keys},
+    {"exclusive", read_flag},  {"requests", read_side},
+    {"fails", read_fails},     {0},
 };
 
 static bool rule_add(const Entry *entry, const char *metric, GError **error) {
@@ -238,8 +262,13 @@ static bool rule_add(const Entry *entry, const char *metric, GError **error) {
     if (!metric) {
         return entry_refuse(entry, "add the metric, as in match: redis_connected_clients", error);
     }
-    if (strpbrk(metric, "*?{")) {
+    if (strpbrk(metric, rule->measures && rule->side == SIDE_NONE ? "*?{" : "{")) {
         return entry_refuse(entry, "match takes whole names; choose by label with where", error);
+    }
+    if (rule->side != SIDE_NONE &&
+        (rule->divisors->len > 0 || rule->bound > 0 || rule->name != metric)) {
+        return entry_refuse(entry, "requests make their own series; remove as, per and limit",
+                            error);
     }
     if (!rule->measures && (rule->divisors->len > 0 || rule->bound > 0 || rule->name != metric)) {
         return entry_refuse(entry, "add the series' role, as in role: resource", error);
@@ -293,16 +322,66 @@ static bool read_patterns(const Entry *entry, GError **error) {
     return entry_read_each(entry, read_pattern, ((Reader *)entry->target)->profiles, error);
 }
 
+typedef struct {
+    GArray *tests;
+    GPtrArray *labels;
+} Outcome;
+
+static bool read_outcome_labels(const Entry *entry, GError **error) {
+    return entry_read_each(entry, append_name, ((Outcome *)entry->target)->labels, error);
+}
+
+static bool read_outcome_failures(const Entry *entry, GError **error) {
+    const Outcome *outcome = entry->target;
+    bool ok = true;
+    for (guint i = 0; ok && i < outcome->labels->len; i++) {
+        ok = read_test(
+            &(Entry){entry->file, outcome->labels->pdata[i], entry->node, outcome->tests}, error);
+    }
+    return ok;
+}
+
+static bool read_outcome(const Entry *entry, GError **error) {
+    static const Field fields[] = {
+        {"labels", read_outcome_labels}, {"failed", read_outcome_failures}, {0}};
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    Outcome outcome = {entry->target, labels};
+    guint before = outcome.tests->len;
+    return entry_read_fields(entry, fields, &outcome, error) &&
+           (outcome.tests->len > before ||
+            entry_refuse(entry, "expected both keys, as in {labels: code, failed: 5..}", error));
+}
+
+static bool read_outcomes(const Entry *entry, GError **error) {
+    return entry_read_each(entry, read_outcome,
+                           profiles_outcomes(((Reader *)entry->target)->profiles), error);
+}
+
+static bool read_names(const Entry *entry, GError **error) {
+    const Reader *reader = entry->target;
+    GPtrArray *names = g_str_equal(entry->key, "aliases")   ? reader->kind->aliases
+                       : g_str_equal(entry->key, "clients") ? reader->kind->clients
+                                                            : profiles_operations(reader->profiles);
+    return entry_read_each(entry, append_name, names, error);
+}
+
 bool profiles_parse(Profiles *profiles, const char *name, const char *text, size_t size,
                     GError **error) {
     static const Field fields[] = {{"leave_out", read_patterns},
                                    {"leave_out_of_exporters", read_patterns},
+                                   {"outcomes", read_outcomes},
+                                   {"operations", read_names},
+                                   {"aliases", read_names},
+                                   {"clients", read_names},
                                    {"defaults", read_defaults},
                                    {"metrics", read_metrics},
                                    {0}};
     g_autoptr(YamlNode) root = yaml_tree_parse(name, text, size, error);
-    return root && entry_read_fields(&(Entry){name, NULL, root, NULL}, fields,
-                                     &(Reader){profiles, NULL}, error);
+    return root &&
+           entry_read_fields(
+               &(Entry){name, NULL, root, NULL}, fields,
+               &(Reader){profiles, profiles_add_server_kind(profiles, name_intern(name)), NULL},
+               error);
 }
 
 extern const EmbeddedFile profile_files[];

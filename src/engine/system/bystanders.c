@@ -41,7 +41,7 @@ bool *bystanders_find(const Observations *observations, const CallGraph *graph,
                       const char *watched) {
     bool *bystanders = g_new0(bool, graph->count);
     size_t subject = 0;
-    if (!watched || topology_call_count(observations->calls) == 0 ||
+    if (!watched || topology_call_count(observations->calls) == 0 || observations->calls_partial ||
         !call_graph_find(graph, watched, &subject) ||
         !component_is_placed(&graph->components[subject])) {
         return bystanders;

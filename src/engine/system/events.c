@@ -100,19 +100,28 @@ static void reasons_find(const Frame *frame, const GArray *sightings, GArray *ev
     }
 }
 
-/* The pods of one template. */
+/* The pods of one template, or the replicas of one version. */
 typedef struct {
     const char *component;
-    const char *name; /* "api-7d9f8c6b5" */
-    bool present[];   /* per epoch */
+    const char *source; /* the metric that states a version; empty for pods */
+    const char *name;   /* "api-7d9f8c6b5", "1.5.0" */
+    bool present[];     /* per epoch */
 } Revision;
 
-/* NULL unless the pod is a deployment's. A scheduled job's has a number in the hash's place. */
+/* A scheduled job's pod has the time in the hash's place: minutes since 1970, or seconds. A hash
+ * may lack letters too, but it never has a 0, a 1 or a 3, and has more digits than those minutes.
+ */
+static bool is_schedule(const char *text, size_t length) {
+    return strspn(text, "0123456789") == length &&
+           (length <= 8 || strspn(text, "2456789") < length);
+}
+
+/* NULL unless the pod is a deployment's. */
 static const char *revision_name(const char *pod) {
     size_t workload = pod_workload_length(pod);
     const char *last = strrchr(pod, '-');
     if (!last || (size_t)(last - pod) <= workload ||
-        pod + workload + 1 + strspn(pod + workload + 1, "0123456789") == last) {
+        is_schedule(pod + workload + 1, (size_t)(last - pod) - workload - 1)) {
         return NULL;
     }
     g_autofree char *name = g_strndup(pod, (size_t)(last - pod));
@@ -123,6 +132,7 @@ static int revision_compare(const void *a, const void *b) {
     const Revision *x = *(const Revision *const *)a;
     const Revision *y = *(const Revision *const *)b;
     int order = strcmp(x->component, y->component);
+    order = order ? order : strcmp(x->source, y->source);
     return order ? order : strcmp(x->name, y->name);
 }
 
@@ -135,21 +145,27 @@ static GPtrArray *revisions_find(const Frame *frame, const GArray *sightings) {
     for (guint i = 0; i < sightings->len; i++) {
         const Sighting *sighting = &g_array_index(sightings, Sighting, i);
         const char *name = sighting->in_pod ? revision_name(sighting->meaning.replica) : NULL;
+        const SeriesInfo *info = frame_series(frame, sighting->series);
+        bool tells = !name && sighting->rule && sighting->rule->fact == FACT_VERSION;
+        const Label *version = tells ? label_first(info, sighting->rule->labels) : NULL;
+        const char *source = name_intern(version ? info->metric : "");
+        name = version ? name_intern(version->value) : name;
         if (!name) {
             continue;
         }
-        g_autofree char *key = g_strconcat(sighting->meaning.component, " ", name, NULL);
+        g_autofree char *key = g_strjoin(" ", sighting->meaning.component, source, name, NULL);
         Revision *revision = g_hash_table_lookup(by_name, key);
         if (!revision) {
             revision = g_malloc0(sizeof *revision + count);
             revision->component = sighting->meaning.component;
+            revision->source = source;
             revision->name = name;
             g_hash_table_insert(by_name, g_steal_pointer(&key), revision);
             g_ptr_array_add(revisions, revision);
         }
         frame_read_series(frame, sighting->series, 0, count, values);
         for (size_t epoch = 0; epoch < count; epoch++) {
-            revision->present[epoch] |= !isnan(values[epoch]);
+            revision->present[epoch] |= version ? values[epoch] > 0 : !isnan(values[epoch]);
         }
     }
     g_ptr_array_sort(revisions, revision_compare);
@@ -204,7 +220,8 @@ void events_find(const Frame *frame, const GArray *sightings, const Targets *tar
     g_autoptr(GPtrArray) found = revisions_find(frame, sightings);
     Revision *const *revisions = (Revision *const *)found->pdata;
     for (size_t first = 0, end = 0; first < found->len; first = end) {
-        while (end < found->len && revisions[end]->component == revisions[first]->component) {
+        while (end < found->len && revisions[end]->component == revisions[first]->component &&
+               revisions[end]->source == revisions[first]->source) {
             end++;
         }
         rollouts_find(frame, revisions + first, end - first, events);

@@ -3,6 +3,8 @@
 
 #include "base/names.h"
 
+#define EXPORTED "exported_"
+
 static const char *const service_keys[] = {
     "component",
     "service",
@@ -32,9 +34,14 @@ static const char *const machine_keys[] = {"host",          "hostname",      "no
 static const char *const namespace_keys[] = {"namespace", "kubernetes_namespace",
                                              "k8s_namespace_name", "k8s.namespace.name", NULL};
 
+static const char *const exported_keys[] = {
+    EXPORTED "job",  EXPORTED "instance",  EXPORTED "service",
+    EXPORTED "pod",  EXPORTED "container", EXPORTED "namespace",
+    EXPORTED "node", EXPORTED "app",       NULL};
+
 GPtrArray *naming_keys(void) {
-    const char *const *lists[] = {service_keys, container_keys, job_keys,      pod_keys,
-                                  replica_keys, machine_keys,   namespace_keys};
+    const char *const *lists[] = {service_keys, container_keys, job_keys,       pod_keys,
+                                  replica_keys, machine_keys,   namespace_keys, exported_keys};
     GPtrArray *keys = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (const char *const *key = lists[i]; *key; key++) {
@@ -52,14 +59,52 @@ bool name_is_exporter(const char *name) {
            g_str_has_suffix(name, "-kube-state-metrics") || g_str_has_prefix(name, "kubernetes-");
 }
 
+static const char *key_unexported(const char *key) {
+    return key[0] == 'e' && g_str_has_prefix(key, EXPORTED) ? key + strlen(EXPORTED) : key;
+}
+
+static bool keys_agree(const char *a, const char *b) {
+    while (*a && (g_ascii_tolower(*a) == g_ascii_tolower(*b) || (*a == '.' && *b == '_'))) {
+        a++;
+        b++;
+    }
+    return !*a && !*b;
+}
+
+bool label_has_key(const Label *label, const char *key) {
+    return keys_agree(key_unexported(label->key), key) || g_str_equal(label->key, key);
+}
+
+const Label *label_named(const SeriesInfo *info, const char *key) {
+    const Label *found = NULL;
+    for (size_t i = 0; i < info->label_count; i++) {
+        const Label *label = &info->labels[i];
+        if (*label->value && label_has_key(label, key) &&
+            (!found || key_unexported(label->key) != label->key)) {
+            found = label;
+        }
+    }
+    return found;
+}
+
+/* A collector or a gateway hands on other programs' series. The scraper's labels are then the
+ * collector's: its address, its pod, and whatever is named like its job. */
+static bool names_relay(const SeriesInfo *info, const Label *label) {
+    const char *relay =
+        key_unexported(label->key) == label->key && series_info_label(info, EXPORTED "job")
+            ? series_info_label(info, "job")
+            : NULL;
+    relay = relay ? name_without_namespace(relay) : NULL;
+    return relay && (g_str_equal(label->key, "instance") || g_str_equal(label->key, "pod") ||
+                     g_str_equal(label->key, "container") || strstr(label->value, relay) ||
+                     strstr(label->value, "collector") || strstr(label->value, "pushgateway"));
+}
+
 static const Label *label_find(const SeriesInfo *info, const char *const *keys) {
     for (; info->label_count > 0 && *keys; keys++) {
-        for (size_t i = 0; i < info->label_count; i++) {
-            const Label *label = &info->labels[i];
-            if (g_ascii_strcasecmp(label->key, *keys) == 0 && *label->value &&
-                !name_is_exporter(label->value)) {
-                return label;
-            }
+        const Label *label = label_named(info, *keys);
+        if (label && !name_is_exporter(label->value) && !names_relay(info, label)) {
+            return label;
         }
     }
     return NULL;
@@ -125,7 +170,7 @@ const char *series_namespace(const SeriesInfo *info, const char *key) {
 }
 
 bool label_is_pod(const Label *label) {
-    return g_strv_contains(pod_keys, label->key);
+    return g_strv_contains(pod_keys, key_unexported(label->key));
 }
 
 const char *label_component(const Label *label) {
@@ -158,7 +203,7 @@ char *series_family(const SeriesInfo *info, const char *component) {
     g_autofree Label *kept = g_new(Label, info->label_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < info->label_count; i++) {
-        const char *key = info->labels[i].key;
+        const char *key = key_unexported(info->labels[i].key);
         bool varies =
             g_strv_contains(pod_keys, key) || g_strv_contains(replica_keys, key) ||
             g_strv_contains(machine_keys, key) ||

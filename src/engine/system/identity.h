@@ -13,6 +13,13 @@ typedef enum {
     OWNER_MACHINE
 } Owner;
 
+/* The label with that key and a value, or NULL. Dots in its key count as underscores. If the
+ * scraper's own label took the key, it is the one that was renamed to exported_KEY. */
+const Label *label_named(const SeriesInfo *info, const char *key);
+
+/* Whether the label's key is `key`, in any of those spellings. */
+bool label_has_key(const Label *label, const char *key);
+
 /* The value of its best label of that kind that names no exporter; or NULL. */
 const char *series_owner(const SeriesInfo *info, Owner owner);
 

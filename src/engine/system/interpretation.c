@@ -1,5 +1,6 @@
 #include "engine/system/interpretation.h"
 
+#include "engine/system/calls.h"
 #include "engine/system/events.h"
 #include "engine/system/machines.h"
 #include "engine/system/shaping.h"
@@ -24,15 +25,18 @@ Observations *observations_interpret(Frame *frame, const Interpretation *how) {
     }
     Observations *observations = observations_new_empty();
     observations->left_out = left_out;
+    callers_restore(frame, sightings);
     machines_resolve(frame, sightings, how, observations);
+    calls_resolve(frame, sightings, how, observations);
     g_autoptr(Targets) targets = targets_audit(frame, sightings, how, observations->blind_spots);
     events_find(frame, sightings, targets, observations->changes);
     GArray *meanings = g_array_new(false, false, sizeof(Meaning));
-    observations->frame = shape_frame(frame, sightings, how, meanings);
+    observations->frame = shape_frame(frame, sightings, how, meanings, observations->requests);
     observations->meanings = (void *)g_array_free(meanings, false);
     for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
         meaning_override(frame_series(observations->frame, series), how->rules, how->rule_count,
                          &observations->meanings[series]);
     }
+    calls_add(observations);
     return observations;
 }

@@ -1,10 +1,13 @@
 #include "engine/system/observations.h"
 
+#include "engine/system/requests.h"
+
 Observations *observations_new_empty(void) {
     Observations *observations = g_new0(Observations, 1);
     observations->changes = changes_new();
     observations->traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
     observations->calls = topology_new();
+    observations->requests = request_families_new();
     observations->placements = g_array_new(false, false, sizeof(Placement));
     observations->originals = g_hash_table_new(NULL, NULL);
     observations->blind_spots = blind_spots_new();
@@ -29,6 +32,7 @@ void observations_free(Observations *observations) {
         g_array_unref(observations->changes);
         g_ptr_array_unref(observations->traces);
         topology_free(observations->calls);
+        g_ptr_array_unref(observations->requests);
         g_array_unref(observations->placements);
         g_hash_table_unref(observations->originals);
         g_array_unref(observations->blind_spots);

@@ -18,7 +18,9 @@ typedef struct {
     GArray *changes;    /* Change; whoever makes the observations adds them, with changes_add */
     GPtrArray *traces;  /* Accesses, one per component that has an access trace */
     Topology *calls;    /* those that the series themselves state, as a mesh's do */
-    GArray *placements; /* Placement */
+    bool calls_partial; /* only clients state them, and a client that is not measured states none */
+    GPtrArray *requests;   /* RequestFamily: what each replica serves, with all its labels */
+    GArray *placements;    /* Placement */
     GHashTable *originals; /* "staging/cart" -> "cart", both interned */
     GArray *blind_spots;   /* BlindSpot; a source adds its own */
     size_t left_out;       /* how many series the profiles said are no evidence */

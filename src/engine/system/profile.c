@@ -4,6 +4,8 @@
 
 /* All that the rules say of one metric. */
 typedef struct {
+    const char *name;
+    GPatternSpec *pattern; /* NULL if the name is a whole one */
     MetricPlan plan;
     GPtrArray *rules;
     GPtrArray *labels;
@@ -12,7 +14,11 @@ typedef struct {
 
 struct Profiles {
     GPtrArray *rules;
-    GHashTable *metrics;      /* name -> Metric */
+    GHashTable *metrics;  /* name -> Metric */
+    GPtrArray *patterned; /* Metric: a later file's first */
+    GPtrArray *kinds;
+    GArray *outcomes;
+    GPtrArray *operations;
     GPtrArray *left_out;      /* GPatternSpec */
     GPtrArray *exporters_own; /* likewise */
 };
@@ -27,11 +33,14 @@ static void label_test_clear(void *test) {
     g_clear_pointer(&((LabelTest *)test)->values, g_regex_unref);
 }
 
+GArray *label_tests_new(void) {
+    GArray *tests = g_array_new(false, true, sizeof(LabelTest));
+    g_array_set_clear_func(tests, label_test_clear);
+    return tests;
+}
+
 SeriesFilter series_filter_make(void) {
-    SeriesFilter filter = {.tests = g_array_new(false, true, sizeof(LabelTest)),
-                           .tally = TALLY_GAUGE};
-    g_array_set_clear_func(filter.tests, label_test_clear);
-    return filter;
+    return (SeriesFilter){.tests = label_tests_new(), .tally = TALLY_GAUGE};
 }
 
 static void series_filter_clear(void *filter) {
@@ -39,11 +48,12 @@ static void series_filter_clear(void *filter) {
 }
 
 bool series_filter_matches(const SeriesFilter *filter, const SeriesInfo *info) {
-    bool matches = g_str_equal(filter->metric, info->metric);
+    bool matches = true;
     for (guint i = 0; matches && i < filter->tests->len; i++) {
         const LabelTest *test = &g_array_index(filter->tests, LabelTest, i);
-        const char *value = series_info_label(info, test->key);
-        matches = (bool)g_regex_match(test->values, value ? value : "", 0, NULL) != test->negated;
+        const Label *label = label_named(info, test->key);
+        matches =
+            (bool)g_regex_match(test->values, label ? label->value : "", 0, NULL) != test->negated;
     }
     return matches;
 }
@@ -58,6 +68,9 @@ ProfileRule *profile_rule_new(void) {
                           .address = g_ptr_array_new(),
                           .caller = g_ptr_array_new(),
                           .callee = g_ptr_array_new(),
+                          .peer = g_ptr_array_new(),
+                          .port = g_ptr_array_new(),
+                          .failures = label_tests_new(),
                           .part = PART_CODE,
                           .divisors = g_array_new(false, true, sizeof(SeriesFilter))};
     g_array_set_clear_func(rule->divisors, series_filter_clear);
@@ -65,24 +78,22 @@ ProfileRule *profile_rule_new(void) {
 }
 
 void profile_rule_free(ProfileRule *rule) {
-    GPtrArray *lists[] = {rule->labels,  rule->component, rule->replica, rule->host,
-                          rule->address, rule->caller,    rule->callee};
+    GPtrArray *lists[] = {rule->labels, rule->component, rule->replica, rule->host, rule->address,
+                          rule->caller, rule->callee,    rule->peer,    rule->port};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         g_ptr_array_unref(lists[i]);
     }
     series_filter_clear(&rule->source);
     g_array_unref(rule->divisors);
+    g_array_unref(rule->failures);
     g_free(rule);
 }
 
 const Label *label_first(const SeriesInfo *info, const GPtrArray *keys) {
     for (guint k = 0; k < keys->len; k++) {
-        for (size_t i = 0; i < info->label_count; i++) {
-            const Label *label = &info->labels[i];
-            if (g_str_equal(label->key, keys->pdata[k]) && *label->value &&
-                !g_str_equal(label->value, "unknown")) {
-                return label;
-            }
+        const Label *label = label_named(info, keys->pdata[k]);
+        if (label && !g_str_equal(label->value, "unknown")) {
+            return label;
         }
     }
     return NULL;
@@ -90,16 +101,28 @@ const Label *label_first(const SeriesInfo *info, const GPtrArray *keys) {
 
 static void metric_free(void *data) {
     Metric *metric = data;
+    g_clear_pointer(&metric->pattern, g_pattern_spec_free);
     g_ptr_array_unref(metric->rules);
     g_ptr_array_unref(metric->labels);
     g_ptr_array_unref(metric->naming);
     g_free(metric);
 }
 
+static void server_kind_free(void *data) {
+    ServerKind *kind = data;
+    g_ptr_array_unref(kind->aliases);
+    g_ptr_array_unref(kind->clients);
+    g_free(kind);
+}
+
 Profiles *profiles_new(void) {
     Profiles *profiles = g_new(Profiles, 1);
     *profiles = (Profiles){g_ptr_array_new_with_free_func((GDestroyNotify)profile_rule_free),
                            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, metric_free),
+                           g_ptr_array_new(),
+                           g_ptr_array_new_with_free_func(server_kind_free),
+                           label_tests_new(),
+                           g_ptr_array_new(),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free)};
     return profiles;
@@ -109,6 +132,10 @@ void profiles_free(Profiles *profiles) {
     if (profiles) {
         g_hash_table_unref(profiles->metrics);
         g_ptr_array_unref(profiles->rules);
+        g_ptr_array_unref(profiles->patterned);
+        g_ptr_array_unref(profiles->kinds);
+        g_array_unref(profiles->outcomes);
+        g_ptr_array_unref(profiles->operations);
         g_ptr_array_unref(profiles->left_out);
         g_ptr_array_unref(profiles->exporters_own);
         g_free(profiles);
@@ -137,12 +164,32 @@ static void keys_add(GPtrArray *keys, const GPtrArray *more) {
     }
 }
 
+static void test_keys_add(GPtrArray *keys, const GArray *tests) {
+    for (guint i = 0; i < tests->len; i++) {
+        key_add(keys, g_array_index(tests, LabelTest, i).key);
+    }
+}
+
+/* After its own file's patterns, and before those of earlier files. */
+static void pattern_add(Profiles *profiles, Metric *metric, const char *profile) {
+    guint at = 0;
+    for (; at < profiles->patterned->len; at++) {
+        const Metric *other = profiles->patterned->pdata[at];
+        if (((const ProfileRule *)other->rules->pdata[0])->profile != profile) {
+            break;
+        }
+    }
+    metric->pattern = g_pattern_spec_new(metric->name);
+    g_ptr_array_insert(profiles->patterned, (gint)at, metric);
+}
+
 static Metric *metric_note(Profiles *profiles, const SeriesFilter *filter,
                            const ProfileRule *rule) {
     Metric *metric = g_hash_table_lookup(profiles->metrics, filter->metric);
     if (!metric) {
         metric = g_new(Metric, 1);
-        *metric = (Metric){.rules = g_ptr_array_new(),
+        *metric = (Metric){.name = filter->metric,
+                           .rules = g_ptr_array_new(),
                            .labels = g_ptr_array_new_null_terminated(1, NULL, true),
                            .naming = g_ptr_array_new_null_terminated(1, NULL, true)};
         g_hash_table_insert(profiles->metrics, (char *)filter->metric, metric);
@@ -150,7 +197,8 @@ static Metric *metric_note(Profiles *profiles, const SeriesFilter *filter,
     g_autoptr(GPtrArray) usual = naming_keys();
     keys_add(metric->naming, rule->component->len ? rule->component : usual);
     const GPtrArray *lists[] = {usual,      rule->labels,  rule->component, rule->replica,
-                                rule->host, rule->address, rule->caller,    rule->callee};
+                                rule->host, rule->address, rule->caller,    rule->callee,
+                                rule->peer, rule->port};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         keys_add(metric->labels, lists[i]);
     }
@@ -160,9 +208,8 @@ static Metric *metric_note(Profiles *profiles, const SeriesFilter *filter,
             key_add(metric->labels, namespace_key(ends[end]->pdata[i]));
         }
     }
-    for (guint i = 0; i < filter->tests->len; i++) {
-        key_add(metric->labels, g_array_index(filter->tests, LabelTest, i).key);
-    }
+    test_keys_add(metric->labels, filter->tests);
+    test_keys_add(metric->labels, rule->failures);
     metric->plan = (MetricPlan){.tally = filter->tally,
                                 .combine = filter->combine,
                                 .labels = (const char *const *)metric->labels->pdata,
@@ -176,11 +223,34 @@ void profiles_add_rule(Profiles *profiles, ProfileRule *rule) {
     for (guint i = 0; i < rule->divisors->len; i++) {
         metric_note(profiles, &g_array_index(rule->divisors, SeriesFilter, i), rule);
     }
-    GPtrArray *rules = metric_note(profiles, &rule->source, rule)->rules;
+    Metric *metric = metric_note(profiles, &rule->source, rule);
+    if (!metric->pattern && strpbrk(metric->name, "*?")) {
+        pattern_add(profiles, metric, rule->profile);
+    }
+    GPtrArray *rules = metric->rules;
     if (rules->len > 0 && ((const ProfileRule *)rules->pdata[0])->profile != rule->profile) {
         g_ptr_array_set_size(rules, 0);
     }
     g_ptr_array_add(rules, rule);
+}
+
+ServerKind *profiles_add_server_kind(Profiles *profiles, const char *profile) {
+    ServerKind *kind = g_new(ServerKind, 1);
+    *kind = (ServerKind){profile, g_ptr_array_new(), g_ptr_array_new()};
+    g_ptr_array_add(profiles->kinds, kind);
+    return kind;
+}
+
+const GPtrArray *profiles_server_kinds(const Profiles *profiles) {
+    return profiles->kinds;
+}
+
+GArray *profiles_outcomes(const Profiles *profiles) {
+    return profiles->outcomes;
+}
+
+GPtrArray *profiles_operations(const Profiles *profiles) {
+    return profiles->operations;
 }
 
 void profiles_leave_out(Profiles *profiles, const char *pattern, bool of_exporters_only) {
@@ -200,13 +270,78 @@ bool profiles_leave_out_of_exporters(const Profiles *profiles, const char *metri
     return matches_any(profiles->exporters_own, metric);
 }
 
+static const struct {
+    const char *suffix;
+    RequestPart part;
+} PARTS[] = {{"_count", REQUEST_COUNT},
+             {"_sum", REQUEST_TIME},
+             {"_bucket", REQUEST_SUMMARY},
+             {"_mean", REQUEST_SUMMARY},
+             {"_max", REQUEST_SUMMARY}};
+
+/* Returns the length of the name without the part's suffix. */
+static size_t part_find(const char *metric, RequestPart *part) {
+    for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+        if (g_str_has_suffix(metric, PARTS[i].suffix)) {
+            *part = PARTS[i].part;
+            return strlen(metric) - strlen(PARTS[i].suffix);
+        }
+    }
+    *part = g_str_has_suffix(metric, "_total") ? REQUEST_COUNT : REQUEST_SUMMARY;
+    return strlen(metric);
+}
+
+char *request_family_name(const char *metric) {
+    RequestPart part = REQUEST_NONE;
+    return g_strndup(metric, part_find(metric, &part));
+}
+
+static bool is_requests(const Metric *metric) {
+    return metric->rules->len > 0 &&
+           ((const ProfileRule *)metric->rules->pdata[0])->side != SIDE_NONE;
+}
+
+/* A whole name goes before what is left out, and that before a pattern of requests. */
+static const Metric *metric_find(const Profiles *profiles, const char *name, MetricPlan *plan) {
+    g_autofree char *plain = g_strdelimit(g_strdup(name), ".", '_');
+    RequestPart part = REQUEST_NONE;
+    g_autofree char *family = g_strndup(plain, part_find(plain, &part));
+    const Metric *found = g_hash_table_lookup(profiles->metrics, name);
+    found = found ? found : g_hash_table_lookup(profiles->metrics, plain);
+    if (found && found->plan.tally == TALLY_COUNTER) {
+        part = REQUEST_COUNT;
+    } else if (!found) {
+        found = g_hash_table_lookup(profiles->metrics, family);
+        found = found && is_requests(found) ? found : NULL;
+    }
+    bool left_out = !found && matches_any(profiles->left_out, plain);
+    /* A recording rule's name has colons, and a computed series' has brackets. */
+    bool is_raw = !strpbrk(name, ":( ");
+    for (guint i = 0; i < profiles->patterned->len && !found && is_raw; i++) {
+        const Metric *metric = profiles->patterned->pdata[i];
+        bool requests = is_requests(metric);
+        if (!(requests && left_out) &&
+            g_pattern_spec_match_string(metric->pattern, requests ? family : plain)) {
+            found = metric;
+        }
+    }
+    *plan = found ? found->plan : (MetricPlan){.left_out = left_out};
+    if (found && is_requests(found)) {
+        plan->request = part;
+        plan->tally = part == REQUEST_SUMMARY ? TALLY_UNKNOWN : TALLY_COUNTER;
+    }
+    return found;
+}
+
 MetricPlan profiles_plan(const Profiles *profiles, const char *metric) {
-    const Metric *known = g_hash_table_lookup(profiles->metrics, metric);
-    return known ? known->plan : (MetricPlan){.left_out = matches_any(profiles->left_out, metric)};
+    MetricPlan plan;
+    metric_find(profiles, metric, &plan);
+    return plan;
 }
 
 const GPtrArray *profiles_rules(const Profiles *profiles, const char *metric) {
-    const Metric *known = g_hash_table_lookup(profiles->metrics, metric);
+    MetricPlan plan;
+    const Metric *known = metric_find(profiles, metric, &plan);
     return known ? known->rules : NULL;
 }
 

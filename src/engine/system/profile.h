@@ -34,8 +34,20 @@ typedef enum {
     FACT_REACHED,  /* it is 0 while its target cannot be read */
     FACT_KERNEL,   /* a running total that is the same wherever one kernel is */
     FACT_NICKNAME, /* its `host` label is a name for the machine at its `address` label */
-    FACT_OWNER, /* what its `address` label names, such as a volume, is a part of its component */
+    FACT_OWNER,   /* what its `address` label names, such as a volume, is a part of its component */
+    FACT_VERSION, /* the first of its `labels` is the version that its component runs */
 } Fact;
+
+/* Which end of some requests a rule's metric counts them at. */
+typedef enum { SIDE_NONE, SIDE_SERVER, SIDE_CLIENT } Side;
+
+/* What a metric is of a family of requests. */
+typedef enum {
+    REQUEST_NONE,
+    REQUEST_COUNT,
+    REQUEST_TIME,    /* a histogram's sum */
+    REQUEST_SUMMARY, /* buckets, quantiles, a mean or a maximum, for which those two stand in */
+} RequestPart;
 
 /* When a series marks an event. */
 typedef enum {
@@ -60,6 +72,10 @@ typedef struct {
     GPtrArray *address;
     GPtrArray *caller;
     GPtrArray *callee;
+    GPtrArray *peer;  /* the name or address of what its component calls */
+    GPtrArray *port;  /* of that address */
+    Side side;        /* unless none, the metric is a family of requests: see requests.h */
+    GArray *failures; /* LabelTest: of its requests, besides the profiles' own */
     bool of_machine;  /* it measures a machine, and not a program */
     bool namespaced;  /* yet containers that share a kernel each have their own */
     bool of_exporter; /* its target only reports on something else */
@@ -68,6 +84,7 @@ typedef struct {
     Part part;
     SymptomKind symptom;
     Worse worse;
+    bool exclusive;
     bool has_unit;
     Unit unit;
     GArray *divisors; /* SeriesFilter: the first that has data divides it */
@@ -83,10 +100,21 @@ void profile_rule_free(ProfileRule *rule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProfileRule, profile_rule_free)
 
 SeriesFilter series_filter_make(void);
+/* By its labels alone. */
 bool series_filter_matches(const SeriesFilter *filter, const SeriesInfo *info);
 
 /* The first of `keys` that the series has a value for, or NULL. "unknown" is no value. */
 const Label *label_first(const SeriesInfo *info, const GPtrArray *keys);
+
+/* An array of LabelTest. */
+GArray *label_tests_new(void);
+
+/* What a profile says of the program that its exporter reports on. All text is interned. */
+typedef struct {
+    const char *profile;
+    GPtrArray *aliases; /* what clients call any such program: "postgresql", or a port, ":5432" */
+    GPtrArray *clients; /* patterns of the metrics that a client of one has */
+} ServerKind;
 
 /* Read-only once filled, and then safe to share between threads. */
 typedef struct Profiles Profiles;
@@ -97,6 +125,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiles, profiles_free)
 
 /* Takes `rule`. It replaces what other profiles said of its metric. */
 void profiles_add_rule(Profiles *profiles, ProfileRule *rule);
+
+/* These are filled in place. */
+ServerKind *profiles_add_server_kind(Profiles *profiles, const char *profile);
+/* LabelTest: the labels that state a request's outcome, with the values of a failure. */
+GArray *profiles_outcomes(const Profiles *profiles);
+/* The keys of the labels that say what a request asked for. */
+GPtrArray *profiles_operations(const Profiles *profiles);
+
+const GPtrArray *profiles_server_kinds(const Profiles *profiles);
 
 /* Metrics that match `pattern`, and that no rule reads, are not evidence: anywhere, or only where
  * an exporter reports them of itself. */
@@ -114,6 +151,8 @@ typedef struct {
     /* Those of them whose value may name its component, or a pod of it; NULL likewise. */
     const char *const *naming;
     bool of_machine; /* it tells of hosts, so no service's name selects it */
+    /* Unless none, it is a part of a family of requests, whose other labels are of use too. */
+    RequestPart request;
 } MetricPlan;
 
 /* Borrows from `profiles`. */
@@ -121,6 +160,9 @@ MetricPlan profiles_plan(const Profiles *profiles, const char *metric);
 
 /* The rules whose source the metric is. NULL if no rule reads it, even as a divisor. */
 const GPtrArray *profiles_rules(const Profiles *profiles, const char *metric);
+
+/* The name of a family of requests that `metric` is a part of. The caller frees it. */
+char *request_family_name(const char *metric);
 
 /* The metrics whose labels name a caller and a callee: sorted, NULL-terminated. The caller frees
  * the list, but not its text. */

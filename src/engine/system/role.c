@@ -81,12 +81,16 @@ void role_guess(const SeriesInfo *info, Senses senses, Meaning *meaning) {
     } else if (meaning->part != PART_CODE) {
         set(meaning, senses & SENSE_HOST ? ROLE_HOST : ROLE_RESOURCE, SYMPTOM_LATENCY,
             senses & SENSE_SPARE ? WORSE_LOWER : WORSE_HIGHER);
+    } else if ((senses & SENSE_POOL) && (senses & (SENSE_BACKLOG | SENSE_SPARE)) && !counted) {
+        set(meaning, ROLE_RESOURCE, SYMPTOM_LATENCY,
+            senses & SENSE_SPARE ? WORSE_LOWER : WORSE_HIGHER);
     } else if (senses & SENSE_ERRORS) {
         set(meaning, symptom, SYMPTOM_ERRORS, WORSE_HIGHER);
     } else if (latency && !counted && !summed) {
         set(meaning, symptom, SYMPTOM_LATENCY, WORSE_HIGHER);
     } else if ((senses & SENSE_SUCCESS) && !successes) {
         set(meaning, symptom, SYMPTOM_ERRORS, WORSE_LOWER);
+        meaning->exclusive = g_str_has_suffix(info->metric, "_up"); /* an exporter's subject */
     } else if (senses & SENSE_BACKLOG) {
         set(meaning, ROLE_OTHER, SYMPTOM_LATENCY, WORSE_HIGHER);
     } else if (((senses & SENSE_LOAD) || (latency && counted)) &&

@@ -6,8 +6,9 @@
 /* A rate needs several samples, even if one scrape is missed. */
 enum { STEPS_PER_RATE = 4 };
 
-static void filter_append(GString *query, const SeriesFilter *filter, TimeMs step_ms) {
-    g_autoptr(GString) matchers = g_string_new(NULL);
+static void filter_append(GString *query, const SeriesFilter *filter, const char *more,
+                          TimeMs step_ms) {
+    g_autoptr(GString) matchers = g_string_new(more);
     for (guint i = 0; i < filter->tests->len; i++) {
         const LabelTest *test = &g_array_index(filter->tests, LabelTest, i);
         query_append_matcher(matchers, test->key, test->negated ? "!~" : "=~", test->pattern);
@@ -24,12 +25,20 @@ static void filter_append(GString *query, const SeriesFilter *filter, TimeMs ste
     g_string_append_c(query, ')');
 }
 
+char *requests_query(const ProfileRule *rule, const char *metric, const char *matchers,
+                     TimeMs step_ms) {
+    GString *query = g_string_new(NULL);
+    filter_append(query, &(SeriesFilter){metric, rule->source.tests, TALLY_COUNTER, COMBINE_SUM},
+                  matchers, step_ms);
+    return g_string_free(query, false);
+}
+
 const char *rule_query(const ProfileRule *rule, const SeriesFilter *divisor, TimeMs step_ms) {
     g_autoptr(GString) query = g_string_new(NULL);
-    filter_append(query, &rule->source, step_ms);
+    filter_append(query, &rule->source, NULL, step_ms);
     if (divisor) {
         g_string_append(query, " / ");
-        filter_append(query, divisor, step_ms);
+        filter_append(query, divisor, NULL, step_ms);
     } else if (rule->bound > 0) {
         char bound[G_ASCII_DTOSTR_BUF_SIZE];
         g_string_append_printf(query, " / %s",

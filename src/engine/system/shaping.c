@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "engine/system/request_series.h"
 #include "engine/system/rule_query.h"
 
 /* The series from which one is made. */
@@ -210,7 +211,7 @@ static GPtrArray *groups_find(const Shaper *shaper, const GArray *sightings) {
     g_autoptr(GHashTable) known = g_hash_table_new(group_hash, group_equal);
     for (guint i = 0; i < sightings->len; i++) {
         const Sighting *sighting = &g_array_index(sightings, Sighting, i);
-        if (!sighting->rule || !sighting->rule->measures) {
+        if (!sighting->rule || !sighting->rule->measures || sighting->request != REQUEST_NONE) {
             continue;
         }
         g_autofree char *key = name_of(shaper, "", sighting->rule, sighting->series);
@@ -260,7 +261,7 @@ static bool is_untouched(const Frame *frame, const GArray *sightings) {
 }
 
 Frame *shape_frame(Frame *frame, const GArray *sightings, const Interpretation *how,
-                   GArray *meanings) {
+                   GArray *meanings, GPtrArray *requests) {
     if (is_untouched(frame, sightings)) {
         for (guint i = 0; i < sightings->len; i++) {
             g_array_append_val(meanings, g_array_index(sightings, Sighting, i).meaning);
@@ -281,6 +282,13 @@ Frame *shape_frame(Frame *frame, const GArray *sightings, const Interpretation *
     g_autoptr(GPtrArray) groups = groups_find(&shaper, sightings);
     for (guint i = 0; i < groups->len; i++) {
         group_make(&shaper, groups->pdata[i]);
+    }
+    g_autoptr(GPtrArray) families = request_families_find(raw, sightings, how);
+    request_series_add(families, how->profiles, shaper.frame, meanings);
+    for (guint i = 0; i < families->len; i++) {
+        if (((const RequestFamily *)families->pdata[i])->side == SIDE_SERVER) {
+            g_ptr_array_add(requests, g_steal_pointer(&families->pdata[i]));
+        }
     }
     plain_series_keep(&shaper, sightings, true);
     return shaper.frame;

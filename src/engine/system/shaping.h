@@ -4,6 +4,7 @@
 #include "engine/system/sightings.h"
 
 /* A frame of the series that are kept as they are and those that the rules make, with log messages
- * last, and in `meanings` an array of one Meaning for each. Takes `frame`, and may return it. */
+ * last, and in `meanings` an array of one Meaning for each. Adds the RequestFamily of what each
+ * replica serves to `requests`. Takes `frame`, and may return it. */
 Frame *shape_frame(Frame *frame, const GArray *sightings, const Interpretation *how,
-                   GArray *meanings);
+                   GArray *meanings, GPtrArray *requests);

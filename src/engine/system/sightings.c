@@ -5,45 +5,79 @@
 #include "base/names.h"
 #include "engine/system/identity.h"
 
+/* What holds for all the series of one metric. */
+typedef struct {
+    MetricPlan plan;
+    const GPtrArray *rules;
+    bool exporters_own; /* it is left out where an exporter reports it of itself */
+    bool timed;         /* some series is the sum of a histogram of requests */
+    bool selected;      /* some series fits an SLO's matchers */
+} Known;
+
 typedef struct {
     const Frame *frame;
     const Interpretation *how;
     const Meaning *guesses; /* per series */
+    GHashTable *metrics;    /* name -> Known */
     GHashTable *exporters;  /* targets */
     GArray *sightings;
 } Search;
 
 const char *series_target(const SeriesInfo *info) {
-    const char *instance = series_info_label(info, "instance");
-    const char *job = series_info_label(info, "job");
-    g_autofree char *target = instance ? g_strconcat(job ? job : "", " ", instance, NULL) : NULL;
+    const Label *instance = label_named(info, "instance");
+    const Label *job = label_named(info, "job");
+    g_autofree char *target =
+        instance ? g_strconcat(job ? job->value : "", " ", instance->value, NULL) : NULL;
     return name_intern(target);
 }
 
 static bool is_name_byte(char c) {
-    return g_ascii_isalnum(c) || c == '_';
+    return g_ascii_isalnum(c) || c == '_' || c == ':';
 }
 
-static bool text_names(const char *text, const char *metric) {
-    size_t length = strlen(metric);
-    for (const char *at = strcasestr(text, metric); at && *at; at = strcasestr(at + 1, metric)) {
-        if ((at == text || !is_name_byte(at[-1])) && !is_name_byte(at[length])) {
+/* Whether the matchers that `text` starts with, if any, say `key="another value"`. */
+static bool matchers_exclude(const char *text, const SeriesInfo *info) {
+    const char *end = *text == '{' ? text + strcspn(text, "}\\") : text;
+    for (const char *at = text; at < end; at += 1 + strcspn(at + 1, ",}")) {
+        const char *key = at + 1 + strspn(at + 1, " ");
+        size_t length = strcspn(key, "=!,}");
+        const char *value = g_str_has_prefix(key + length, "=\"") ? key + length + 2 : end;
+        const char *quote = value < end ? memchr(value, '"', (size_t)(end - value)) : NULL;
+        const char *own = quote ? series_info_label(info, name_intern_part(key, length)) : NULL;
+        if (own && !g_str_equal(own, name_intern_part(value, (size_t)(quote - value)))) {
             return true;
         }
     }
     return false;
 }
 
-bool series_is_wanted(const SeriesInfo *info, const Interpretation *how) {
-    bool wanted = false;
-    for (const char *const *text = how->objectives; text && *text && !wanted; text++) {
-        wanted = text_names(*text, info->metric);
+static bool objectives_name(const SeriesInfo *info, const Interpretation *how, bool by_labels) {
+    const char *metric = info->metric;
+    size_t length = strlen(metric);
+    for (const char *const *text = how->objectives; text && *text; text++) {
+        for (const char *at = strcasestr(*text, metric); at && *at;
+             at = strcasestr(at + 1, metric)) {
+            if ((at == *text || !is_name_byte(at[-1])) && !is_name_byte(at[length]) &&
+                !(by_labels && matchers_exclude(at + length, info))) {
+                return true;
+            }
+        }
     }
-    for (size_t i = 0; i < how->rule_count && !wanted; i++) {
+    return false;
+}
+
+static bool user_describes(const SeriesInfo *info, const Interpretation *how) {
+    bool described = false;
+    for (size_t i = 0; i < how->rule_count && !described; i++) {
         const MeaningRule *rule = &how->rules[i];
-        wanted = (rule->sets_role || rule->sets_part) && series_info_matches(info, rule->pattern);
+        described =
+            (rule->sets_role || rule->sets_part) && series_info_matches(info, rule->pattern);
     }
-    return wanted;
+    return described;
+}
+
+bool series_is_wanted(const SeriesInfo *info, const Interpretation *how) {
+    return objectives_name(info, how, false) || user_describes(info, how);
 }
 
 static void label_add(GArray *labels, const Label *label) {
@@ -71,11 +105,10 @@ void rule_labels(const ProfileRule *rule, const SeriesInfo *info, GArray *labels
         label_add(labels, identity.job);
         label_add(labels, identity.replica);
     }
-    for (size_t i = 0; i < info->label_count; i++) {
-        if (g_ptr_array_find_with_equal_func(rule->labels, info->labels[i].key, g_str_equal,
-                                             NULL)) {
-            label_add(labels, &info->labels[i]);
-        }
+    label_add(labels, label_first(info, rule->peer));
+    label_add(labels, label_first(info, rule->port));
+    for (guint i = 0; i < rule->labels->len; i++) {
+        label_add(labels, label_named(info, rule->labels->pdata[i]));
     }
 }
 
@@ -114,20 +147,94 @@ static bool sighting_name(Sighting *sighting, const SeriesInfo *info) {
     return meaning->component != NULL;
 }
 
-static void rules_sight(Search *search, Sighting guess, const GPtrArray *rules) {
+static const char *peer_of(const ProfileRule *rule, const SeriesInfo *info) {
+    const Label *peer = label_first(info, rule->peer);
+    const Label *port = peer ? label_first(info, rule->port) : NULL;
+    if (!port || machine_name_length(peer->value) < strlen(peer->value)) {
+        return peer ? name_intern(peer->value) : NULL;
+    }
+    g_autofree char *address = g_strconcat(peer->value, ":", port->value, NULL);
+    return name_intern(address);
+}
+
+/* A request's label `host` is the name that was asked for, and no machine. */
+static void request_sight(Sighting *sighting, const SeriesInfo *info, RequestPart part) {
+    bool is_load = sighting->rule->side == SIDE_SERVER && part == REQUEST_COUNT;
+    const Label *machine = series_machine(info, false);
+    const Label *instance = label_named(info, "instance");
+    sighting->request = part;
+    sighting->meaning.role = is_load ? ROLE_LOAD : ROLE_OTHER;
+    if (instance && machine && label_has_key(machine, "host")) {
+        sighting->host = machine_name(instance->value);
+    }
+}
+
+static void rules_sight(Search *search, Sighting guess, const Known *known) {
     const SeriesInfo *info = frame_series(search->frame, guess.series);
-    for (guint i = 0; rules && i < rules->len; i++) {
+    for (guint i = 0; known->rules && i < known->rules->len; i++) {
         Sighting sighting = guess;
-        const ProfileRule *rule = sighting.rule = rules->pdata[i];
+        const ProfileRule *rule = sighting.rule = known->rules->pdata[i];
         if (series_filter_matches(&rule->source, info) && sighting_name(&sighting, info)) {
             if (rule->measures) {
                 sighting.meaning.role = rule->role;
                 sighting.meaning.part = rule->part;
                 sighting.meaning.symptom = rule->symptom;
                 sighting.meaning.worse = rule->worse;
+                sighting.meaning.exclusive = rule->exclusive;
+            }
+            sighting.peer = peer_of(rule, info);
+            if (rule->side != SIDE_NONE) {
+                request_sight(&sighting, info, known->plan.request);
             }
             g_array_append_val(search->sightings, sighting);
         }
+    }
+}
+
+static Known *known_of(const Search *search, const char *metric) {
+    Known *known = g_hash_table_lookup(search->metrics, metric);
+    if (!known) {
+        const Profiles *profiles = search->how->profiles;
+        known = g_new(Known, 1);
+        *known = (Known){.plan = profiles_plan(profiles, metric),
+                         .rules = profiles_rules(profiles, metric),
+                         .exporters_own = profiles_leave_out_of_exporters(profiles, metric)};
+        g_hash_table_insert(search->metrics, g_strdup(metric), known);
+    }
+    return known;
+}
+
+/* Quantiles with no sum to stand in for them, and columns without labels, are read by their names.
+ */
+static bool is_stray_part(const Search *search, const SeriesInfo *info, const Known *known) {
+    if (known->plan.request != REQUEST_SUMMARY) {
+        return known->plan.request != REQUEST_NONE && info->label_count == 0;
+    }
+    g_autofree char *family = request_family_name(info->metric);
+    g_autofree char *sum = g_strconcat(family, "_sum", NULL);
+    const Known *total = g_hash_table_lookup(search->metrics, sum);
+    return !total || !total->timed;
+}
+
+/* What is kept only for an SLO's sake takes its component from the rule that reads it. Of requests,
+ * the family's own series are the load. */
+static void wanted_describe(Sighting *kept, const Sighting *read) {
+    Meaning *meaning = &kept->meaning;
+    meaning->component = read->meaning.component;
+    meaning->replica = read->meaning.replica;
+    kept->host = read->host;
+    kept->peer = read->peer;
+    if (read->request == REQUEST_NONE) {
+        bool alike = read->rule->name == read->rule->source.metric || read->rule->limited;
+        *meaning = read->rule->measures && alike ? read->meaning : *meaning;
+    } else if (read->request == REQUEST_SUMMARY || meaning->symptom == SYMPTOM_ERRORS) {
+        meaning->role = read->rule->side == SIDE_CLIENT ? ROLE_OUTBOUND : ROLE_SYMPTOM;
+        meaning->symptom = read->request == REQUEST_SUMMARY ? SYMPTOM_LATENCY : SYMPTOM_ERRORS;
+        meaning->worse = WORSE_HIGHER;
+        meaning->part = PART_CODE;
+    } else {
+        meaning->role = ROLE_OTHER;
+        meaning->worse = WORSE_EITHER;
     }
 }
 
@@ -139,40 +246,50 @@ static void series_sight(Search *search, size_t series) {
                       .meaning = search->guesses[series],
                       .host = machine ? machine_name(machine->value) : NULL,
                       .in_pod = replica && label_is_pod(replica)};
-    bool scraped = series_info_label(info, "job") || series_info_label(info, "instance");
-    const Profiles *profiles = search->how->profiles;
-    bool exporters_own = scraped && profiles_leave_out_of_exporters(profiles, info->metric) &&
+    const Known *known = known_of(search, info->metric);
+    if (is_stray_part(search, info, known)) {
+        g_array_append_val(search->sightings, guess);
+        return;
+    }
+    bool recorded = info->label_count > 0 && strchr(info->metric, ':');
+    bool scraped =
+        recorded || series_info_label(info, "job") || series_info_label(info, "instance");
+    bool exporters_own = scraped && known->exporters_own &&
                          g_hash_table_contains(search->exporters, series_target(info));
-    MetricPlan plan = scraped ? profiles_plan(profiles, info->metric) : (MetricPlan){0};
     guint before = search->sightings->len;
-    rules_sight(search, guess, exporters_own ? NULL : profiles_rules(profiles, info->metric));
+    if (!exporters_own) {
+        rules_sight(search, guess, known);
+    }
     bool read = search->sightings->len > before;
-    if (!(read || exporters_own || plan.left_out || plan.labels) ||
-        series_is_wanted(info, search->how)) {
+    bool replaced =
+        read || exporters_own || (scraped && (known->plan.left_out || known->plan.labels));
+    /* If the matchers fit nothing, all stay, so that the SLO's error can name the nearest. */
+    bool by_labels =
+        known->selected && (known->plan.request != REQUEST_NONE || known->plan.left_out);
+    if (!replaced || objectives_name(info, search->how, by_labels) ||
+        user_describes(info, search->how)) {
         if (read) {
-            Sighting first = g_array_index(search->sightings, Sighting, before);
-            guess.meaning.component = first.meaning.component;
-            guess.meaning.replica = first.meaning.replica;
-            guess.host = first.host;
-            bool alike = first.rule->measures &&
-                         (first.rule->name == first.rule->source.metric || first.rule->limited);
-            guess.meaning = alike ? first.meaning : guess.meaning;
+            wanted_describe(&guess, &g_array_index(search->sightings, Sighting, before));
         }
         g_array_append_val(search->sightings, guess);
     }
 }
 
-static GHashTable *exporters_find(const Frame *frame, const Profiles *profiles) {
-    GHashTable *exporters = g_hash_table_new(NULL, NULL);
-    for (size_t series = 0; series < frame_series_count(frame); series++) {
-        const SeriesInfo *info = frame_series(frame, series);
-        const GPtrArray *rules = profiles_rules(profiles, info->metric);
+static void metrics_survey(Search *search) {
+    for (size_t series = 0; series < frame_series_count(search->frame); series++) {
+        const SeriesInfo *info = frame_series(search->frame, series);
+        if (info->label_count == 0) {
+            continue;
+        }
+        Known *known = known_of(search, info->metric);
+        const GPtrArray *rules = known->rules;
         if (rules && rules->len > 0 && ((const ProfileRule *)rules->pdata[0])->of_exporter &&
             series_target(info)) {
-            g_hash_table_add(exporters, (char *)series_target(info));
+            g_hash_table_add(search->exporters, (char *)series_target(info));
         }
+        known->timed = known->plan.request == REQUEST_TIME;
+        known->selected = known->selected || objectives_name(info, search->how, true);
     }
-    return exporters;
 }
 
 GArray *sightings_find(const Frame *frame, const Interpretation *how) {
@@ -180,9 +297,12 @@ GArray *sightings_find(const Frame *frame, const Interpretation *how) {
     g_autofree Meaning *guesses = g_new0(Meaning, count);
     meanings_guess(frame, NULL, 0, how->topology ? topology_components(how->topology) : NULL,
                    guesses);
-    g_autoptr(GHashTable) exporters = exporters_find(frame, how->profiles);
-    Search search = {frame, how, guesses, exporters,
-                     g_array_sized_new(false, false, sizeof(Sighting), (guint)count)};
+    g_autoptr(GHashTable) metrics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) exporters = g_hash_table_new(NULL, NULL);
+    Search search = {frame,     how,
+                     guesses,   metrics,
+                     exporters, g_array_sized_new(false, false, sizeof(Sighting), (guint)count)};
+    metrics_survey(&search);
     for (size_t series = 0; series < count; series++) {
         series_sight(&search, series);
     }

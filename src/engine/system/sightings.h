@@ -18,7 +18,9 @@ typedef struct {
     size_t series;
     const ProfileRule *rule; /* NULL for a series that is kept as it is */
     Meaning meaning;
-    const char *host; /* the machine; or NULL */
+    const char *host;    /* the machine; or NULL */
+    const char *peer;    /* the far end of its call, as its labels spell it; or NULL */
+    RequestPart request; /* unless none, its rule's family of requests takes it */
     bool in_pod;
     bool anonymous; /* its component's name says only what kind of program it is */
 } Sighting;

@@ -71,6 +71,7 @@ typedef struct {
     size_t count;  /* of epochs */
     float *values; /* these are per epoch */
     bool *moved;
+    uint8_t *stuck;
 } Audit;
 
 static TimeRange epochs_range(const Frame *frame, size_t first, size_t end) {
@@ -112,11 +113,13 @@ static void outages_find(const Audit *audit, const Target *target, size_t reache
     }
 }
 
-/* Marks the epochs in which the target was read, and moved. Returns how many kinds of series, of
- * counters and gauges, move in most epochs. */
-static unsigned movement_trace(const Audit *audit, Target *target) {
-    bool lively[2] = {false};
+enum { GAUGE_STUCK = 1, COUNTER_STUCK = 2 };
+
+/* Marks the epochs in which the target was read, and moved; and which kinds of series were there
+ * that move in most epochs. A gauge at zero is at rest. */
+static void movement_trace(const Audit *audit, Target *target) {
     memset(audit->moved, 0, audit->count);
+    memset(audit->stuck, 0, audit->count);
     for (guint i = 0; i < target->series->len; i++) {
         size_t series = g_array_index(target->series, size_t, i);
         bool rate = frame_series(audit->frame, series)->unit.per_second;
@@ -132,13 +135,18 @@ static unsigned movement_trace(const Audit *audit, Target *target) {
             present += isnan(value) ? 0 : 1;
             moves += moved;
         }
-        lively[rate] |= 2 * moves > present;
+        for (size_t epoch = 0; epoch < audit->count && 2 * moves > present; epoch++) {
+            float value = audit->values[epoch];
+            audit->stuck[epoch] |= isnan(value) ? 0
+                                   : rate       ? COUNTER_STUCK
+                                   : value != 0 ? GAUGE_STUCK
+                                                : 0;
+        }
     }
-    return (unsigned)lively[0] + (unsigned)lively[1];
 }
 
 static void repeats_find(const Audit *audit, Target *target) {
-    unsigned lively = movement_trace(audit, target);
+    movement_trace(audit, target);
     for (size_t first = 0, end = 0; first < audit->count; first = ++end) {
         while (end < audit->count && target->read[end] && !audit->moved[end]) {
             end++;
@@ -149,7 +157,8 @@ static void repeats_find(const Audit *audit, Target *target) {
         }
         bool vanished =
             resumed > end && (TimeMs)(end - first - 1) * frame_step(audit->frame) <= LOOKBACK_MS;
-        if (end - first < LEAST_REPEATS || lively + vanished < LEAST_WITNESSES) {
+        if (end - first < LEAST_REPEATS ||
+            __builtin_popcount(audit->stuck[end - 1]) + vanished < LEAST_WITNESSES) {
             continue;
         }
         values_forget(audit, target, first, end);
@@ -174,7 +183,8 @@ Targets *targets_audit(Frame *frame, const GArray *sightings, const Interpretati
     size_t count = frame_epoch_count(frame);
     g_autofree float *values = g_new(float, count);
     g_autofree bool *moved = g_new(bool, count);
-    Audit audit = {frame, how, blind_spots, count, values, moved};
+    g_autofree uint8_t *stuck = g_new(uint8_t, count);
+    Audit audit = {frame, how, blind_spots, count, values, moved, stuck};
     for (guint i = 0; i < targets->all->len; i++) {
         Target *target = targets->all->pdata[i];
         target->read = g_new0(bool, count);

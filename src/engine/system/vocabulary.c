@@ -37,6 +37,7 @@ static const struct {
     {SENSE_BACKLOG, "backlog lag pending wait waiting lock deadlock blocked restart retry retries "
                     "eviction miss misses depth inflight slow"},
     {SENSE_HITS, "hit"},
+    {SENSE_POOL, "pool"},
     {SENSE_SETTING, "limit capacity quota spec setting"},
     {SENSE_GENERIC, "total avg average mean median max min rate ratio percent pct usage used num "
                     "number http grpc rpc process container jvm go os current active"},

@@ -27,6 +27,7 @@ typedef enum {
     SENSE_SETTING = 1 << 19, /* a limit or a size that someone chose */
     SENSE_HITS = 1 << 20,    /* as a ratio, less is worse */
     SENSE_GENERIC = 1 << 21, /* says nothing, and names no component: total, avg, http */
+    SENSE_POOL = 1 << 22,    /* its waiters and its idle members tell how full it is */
 } Sense;
 
 /* Sense flags. */

@@ -5,11 +5,13 @@
 #include "base/quantity.h"
 #include "base/statistics.h"
 #include "engine/series/series_query.h"
+#include "engine/system/identity.h"
+#include "engine/system/request_series.h"
 #include "ingest/prometheus/fetch.h"
 #include "ingest/prometheus/promql.h"
 #include "ingest/prometheus/schedule.h"
 
-enum { MOST_CANDIDATES = 40, HEADROOM = 2, STEPS = 120 };
+enum { MOST_QUERIES = 60, HEADROOM = 2, STEPS = 120 };
 
 #define LEAST_ERROR_BOUND 0.01
 
@@ -18,13 +20,14 @@ typedef struct {
     bool is_entry;
     SymptomKind kind;
     Unit unit;
+    bool is_fallback; /* for the one before it, if that has no values */
 } Proposal;
 
 /* The series with only those labels that name its component, or a quantile: so for all replicas. */
 static SeriesInfo *widened(const SeriesInfo *info, const char *component) {
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
     for (size_t i = 0; i < info->label_count; i++) {
-        if (g_str_equal(info->labels[i].value, component)) {
+        if (g_str_equal(name_without_namespace(info->labels[i].value), component)) {
             g_array_append_val(labels, info->labels[i]);
         }
     }
@@ -38,52 +41,48 @@ static SeriesInfo *widened(const SeriesInfo *info, const char *component) {
     return wide;
 }
 
-/* Of requests that are counted by their status. */
-static char *error_share(const SeriesInfo *info, const SeriesInfo *wide) {
-    static const char *const keys[] = {
-        "code", "status", "status_code", "response_code", "http_response_status_code", NULL};
-    const char *const *key = keys;
-    while (*key && !(series_info_label(info, *key) && strlen(series_info_label(info, *key)) == 3)) {
-        key++;
-    }
-    if (!*key || info->kind != SERIES_COUNTER || !strstr(info->query, info->metric) ||
-        g_str_has_suffix(info->metric, "_sum") || series_info_label(wide, *key)) {
-        return NULL;
-    }
-    g_autoptr(GString) matchers = g_string_new(NULL);
-    for (size_t i = 0; i < wide->label_count; i++) {
-        query_append_matcher(matchers, wide->labels[i].key, "=", wide->labels[i].value);
-    }
-    g_autofree char *all = query_selector(info->metric, matchers->str);
-    query_append_matcher(matchers, *key, "=~", "5..");
-    g_autofree char *failed = query_selector(info->metric, matchers->str);
-    return g_strdup_printf("(sum(rate(%s[5m])) or vector(0)) / sum(rate(%s[5m]))", failed, all);
+static int series_worth(const SeriesInfo *info) {
+    bool of_requests = g_str_has_suffix(info->metric, REQUEST_LATENCY) ||
+                       g_str_has_suffix(info->metric, REQUEST_ERRORS);
+    return of_requests ? 3 : info->kind == SERIES_QUANTILE ? 2 : 1;
 }
 
-/* The PromQL of one kind of a component's symptoms, or NULL. A quantile is better than a mean. */
+/* The PromQL of one kind of symptom, as the component serves; or NULL. */
 static char *propose(const Observations *preview, Proposal *proposal) {
-    char *best = NULL;
+    const SeriesInfo *best = NULL;
+    Dimension wanted = proposal->kind == SYMPTOM_LATENCY ? DIMENSION_TIME : DIMENSION_RATIO;
     for (size_t i = 0; i < proposal->component->series.count; i++) {
         size_t series = proposal->component->series.items[i];
         const SeriesInfo *info = frame_series(preview->frame, series);
         const Meaning *meaning = &preview->meanings[series];
-        if (!info->query || (best && (info->kind != SERIES_QUANTILE || strstr(best, "quantile")))) {
-            continue;
-        }
-        g_autoptr(SeriesInfo) wide = widened(info, meaning->component);
-        Dimension wanted = proposal->kind == SYMPTOM_LATENCY ? DIMENSION_TIME : DIMENSION_RATIO;
         bool fits = meaning->role == ROLE_SYMPTOM && meaning->symptom == proposal->kind &&
-                    meaning->worse == WORSE_HIGHER && info->unit.dimension == wanted;
-        char *query = fits                               ? series_query(wide)
-                      : proposal->kind == SYMPTOM_ERRORS ? error_share(info, wide)
-                                                         : NULL;
-        if (query) {
-            g_free(best);
-            best = query;
-            proposal->unit = fits ? info->unit : (Unit){DIMENSION_RATIO, 1, false};
-        }
+                    meaning->worse == WORSE_HIGHER && !meaning->exclusive &&
+                    info->unit.dimension == wanted && !info->unit.per_second && info->query;
+        best = fits && (!best || series_worth(info) > series_worth(best)) ? info : best;
     }
-    return best;
+    if (!best) {
+        return NULL;
+    }
+    proposal->unit = best->unit;
+    g_autoptr(SeriesInfo) wide = widened(best, proposal->component->name);
+    g_autofree char *query = series_query(wide);
+    const char *over = proposal->kind == SYMPTOM_ERRORS ? strstr(query, " / ") : NULL;
+    /* A count of errors does not exist until the first. */
+    return over ? g_strdup_printf("(%.*s or vector(0))%s", (int)(over - query), query, over)
+                : g_steal_pointer(&query);
+}
+
+/* For a histogram's mean, its 95th percentile; else NULL. The caller frees it. */
+static char *quantile_for(const char *query) {
+    const char *over = strstr(query, " / ");
+    const char *sum = strstr(query, "_sum{");
+    if (!g_str_has_prefix(query, "sum(") || !over || !sum || sum > over) {
+        return NULL;
+    }
+    const char *start = query + strlen("sum");
+    const char *rest = sum + strlen("_sum");
+    return g_strdup_printf("histogram_quantile(0.95, sum by (le) %.*s_bucket%.*s)",
+                           (int)(sum - start), start, (int)(over - rest), rest);
 }
 
 /* Of the series whose median is highest. */
@@ -134,14 +133,19 @@ GArray *candidates_find(Remote *remote, const Observations *preview, const CallG
                         TimeRange range) {
     g_autoptr(GArray) proposals = g_array_new(false, false, sizeof(Proposal));
     g_autoptr(GPtrArray) pulls = pulls_new();
-    for (size_t i = graph->count; i-- > 0 && pulls->len < MOST_CANDIDATES;) {
+    for (size_t i = graph->count; i-- > 0 && pulls->len < MOST_QUERIES;) {
         for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
             Proposal proposal = {&graph->components[i], call_graph_is_entry(graph, i),
                                  .kind = kind};
             g_autofree char *query = propose(preview, &proposal);
-            if (query) {
-                g_array_append_val(proposals, proposal);
-                g_ptr_array_add(pulls, pull_new(PULL_EXPRESSION, query, NULL));
+            g_autofree char *quantile = query ? quantile_for(query) : NULL;
+            const char *queries[] = {quantile, query};
+            for (size_t q = 0; q < G_N_ELEMENTS(queries); q++) {
+                if (queries[q]) {
+                    proposal.is_fallback = q > 0 && quantile;
+                    g_array_append_val(proposals, proposal);
+                    g_ptr_array_add(pulls, pull_new(PULL_EXPRESSION, queries[q], NULL));
+                }
             }
         }
     }
@@ -151,8 +155,10 @@ GArray *candidates_find(Remote *remote, const Observations *preview, const CallG
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
     g_array_set_clear_func(candidates, candidate_clear);
     for (guint i = 0; i < pulls->len; i++) {
-        add_candidate(candidates, &g_array_index(proposals, Proposal, i), pulls->pdata[i],
-                      fetch_yield(fetch, i)->tracks);
+        const Proposal *proposal = &g_array_index(proposals, Proposal, i);
+        if (!proposal->is_fallback || fetch_yield(fetch, i - 1)->tracks->len == 0) {
+            add_candidate(candidates, proposal, pulls->pdata[i], fetch_yield(fetch, i)->tracks);
+        }
     }
     return candidates;
 }

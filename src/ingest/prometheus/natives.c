@@ -5,7 +5,8 @@
 
 /* What was pushed to a server has no type there, so the name must suggest a histogram. */
 static bool may_be_native(const Profiles *profiles, const Metric *metric) {
-    return !*metric->type && !profiles_plan(profiles, metric->name).labels &&
+    MetricPlan plan = profiles_plan(profiles, metric->name);
+    return !*metric->type && (!plan.labels || plan.request == REQUEST_SUMMARY) &&
            g_regex_match_simple("[._](seconds|milliseconds|duration|latency)$", metric->name,
                                 G_REGEX_RAW, 0);
 }

@@ -98,14 +98,15 @@ static Pull *pull_for(const Config *config, const Census *census, const Metric *
     size_t count = (leader ? leader : metric)->series_count;
     *is_untyped = tally == TALLY_UNKNOWN && kind == PULL_GAUGE;
     pull->native = metric->native;
-    pull->is_profiled = profile.labels != NULL;
+    pull->is_profiled = profile.labels != NULL && profile.request != REQUEST_SUMMARY;
     pull->server_keys = census->keys ? g_hash_table_ref(census->keys) : NULL;
     pull->scrape_ms = metric->scrape_ms;
     pull->series_read = metric->series_count ? metric->series_count : UNCOUNTED_SERIES;
     pull->series_returned = count ? count : UNCOUNTED_SERIES;
-    pull->labels = pull->is_profiled                    ? profile.labels
-                   : pull->series_returned > FEW_SERIES ? BY_REPLICA
-                                                        : NULL;
+    pull->labels = profile.request != REQUEST_NONE && pull->is_profiled ? NULL
+                   : pull->is_profiled                                  ? profile.labels
+                   : pull->series_returned > FEW_SERIES                 ? BY_REPLICA
+                                                                        : NULL;
     pull->combine = pull->is_profiled    ? profile.combine
                     : kind == PULL_GAUGE ? COMBINE_MAX
                                          : COMBINE_SUM;
@@ -159,11 +160,22 @@ static void count_results(const Planner *planner, const GPtrArray *pulls) {
     }
 }
 
+/* Of requests, the sum and the count do for the buckets, which are ten times as many. */
+static bool is_stood_in_for(const Config *config, const Census *census, const char *metric) {
+    g_autofree char *family = request_family_name(metric);
+    return profiles_plan(config->profiles, metric).request == REQUEST_SUMMARY &&
+           census_find(census, family, "_sum") && census_find(census, family, "_count");
+}
+
 GPtrArray *plan_pulls(const Planner *planner, const Census *census, const char *matchers) {
     GPtrArray *pulls = pulls_new();
     g_autoptr(GPtrArray) untyped = g_ptr_array_new();
     g_autofree const char **calls = profiles_call_metrics(planner->config->profiles);
     for (guint i = 0; i < census->metrics->len; i++) {
+        if (is_stood_in_for(planner->config, census,
+                            g_array_index(census->metrics, Metric, i).name)) {
+            continue;
+        }
         bool is_untyped = false;
         Pull *pull = pull_for(planner->config, census, &g_array_index(census->metrics, Metric, i),
                               &is_untyped);

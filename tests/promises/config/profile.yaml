@@ -29,3 +29,11 @@ metrics:
   - {match: queue_backups, event: job, when: rises}
   - {match: queue_killed, event: oom_kill, when: restarts}
   - {match: queue_notes, event: other}
+  - {match: queue_build, tells: version, labels: version}
+  - {match: queue_lock_seconds, role: symptom, exclusive: true}
+  - {match: "queue_*_served_total", requests: server, fails: {state: lost}}
+  - {match: queue_sent_total, requests: client, peer: broker, port: broker_port}
+outcomes: [{labels: delivery, failed: lost|late}]
+operations: [topic]
+aliases: [queue, ":7000"]
+clients: ["queue_client_*"]

@@ -1,0 +1,193 @@
+/* A component is listed under its name, its service's and its job's, its targets' addresses and
+ * their hosts. An entry that two components claim names neither. Linear in the sightings. */
+#include "engine/system/address_book.h"
+
+#include "base/names.h"
+#include "engine/system/identity.h"
+
+static const char SEVERAL[] = "";
+
+/* Each maps interned text in lower case to a component. Earlier ones are believed first. */
+typedef enum { BY_NAME, BY_LABEL, BY_HOST, BY_MACHINE, BY_PROFILE, INDEX_COUNT } Index;
+
+struct AddressBook {
+    const Profiles *profiles;
+    GHashTable *indexes[INDEX_COUNT];
+    GHashTable *spaces; /* the set of namespaces */
+};
+
+static const char *folded(const char *text) {
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    return name_intern(lower);
+}
+
+static void entry_add(AddressBook *book, Index index, const char *key, const char *component) {
+    const char *known = g_hash_table_lookup(book->indexes[index], key = folded(key));
+    g_hash_table_insert(book->indexes[index], (char *)key,
+                        (char *)(known && known != component ? SEVERAL : component));
+}
+
+static const char *entry_find(const AddressBook *book, Index index, const char *key) {
+    const char *component = g_hash_table_lookup(book->indexes[index], folded(key));
+    return component == SEVERAL ? NULL : component;
+}
+
+static bool is_loopback(const char *host) {
+    return g_str_equal(host, "localhost") || g_str_has_prefix(host, "127.") ||
+           g_str_equal(host, "::1");
+}
+
+/* Without a URL's scheme, user and path, or the provider that a proxy writes after an @. */
+static const char *authority_of(const char *address) {
+    const char *scheme = strstr(address, "://");
+    const char *start = scheme ? scheme + 3 + strspn(scheme + 3, "/") : address;
+    const char *user = scheme ? memchr(start, '@', strcspn(start, "/")) : NULL;
+    start = user ? user + 1 : start;
+    bool has_path = scheme || strchr(start, ':');
+    return name_intern_part(start, strcspn(start, has_path ? "/?@" : "@"));
+}
+
+/* Every spelling of this machine is the same. */
+static const char *endpoint_of(const char *authority) {
+    g_autofree char *local =
+        g_strconcat("localhost", authority + machine_name_length(authority), NULL);
+    return is_loopback(machine_name(authority)) ? name_intern(local) : authority;
+}
+
+static void address_add(AddressBook *book, const Label *label, const char *component) {
+    const char *authority = label ? authority_of(label->value) : NULL;
+    if (authority) {
+        entry_add(book, BY_LABEL, endpoint_of(authority), component);
+    }
+    if (authority && !is_loopback(machine_name(authority))) {
+        entry_add(book, BY_HOST, machine_name(authority), component);
+    }
+}
+
+static void sighting_add(AddressBook *book, const Sighting *sighting, const SeriesInfo *info) {
+    const ProfileRule *rule = sighting->rule;
+    const char *component = sighting->meaning.component;
+    Identity identity = series_identity(info);
+    entry_add(book, BY_NAME, component, component);
+    if (identity.space) {
+        g_hash_table_add(book->spaces, (char *)folded(identity.space->value));
+    }
+    if (rule && rule->of_machine) {
+        const Label *instance = label_named(info, "instance");
+        entry_add(book, BY_MACHINE, instance ? machine_name(instance->value) : component,
+                  component);
+        return;
+    }
+    if (rule && rule->measures) {
+        entry_add(book, BY_PROFILE, rule->profile, component);
+        address_add(book, label_first(info, rule->address), component);
+    }
+    if (!rule || rule->component->len == 0) { /* else the target only reports on it */
+        address_add(book, label_named(info, "instance"), component);
+        const Label *names[] = {identity.service, identity.job};
+        for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+            if (names[i] && !sighting->peer) {
+                entry_add(book, BY_LABEL, name_without_namespace(names[i]->value), component);
+            }
+        }
+    }
+}
+
+AddressBook *address_book_new(const Frame *frame, const GArray *sightings,
+                              const Interpretation *how) {
+    AddressBook *book = g_new(AddressBook, 1);
+    *book = (AddressBook){.profiles = how->profiles, .spaces = g_hash_table_new(NULL, NULL)};
+    for (Index index = 0; index < INDEX_COUNT; index++) {
+        book->indexes[index] = g_hash_table_new(NULL, NULL);
+    }
+    for (size_t i = 0; how->topology && topology_components(how->topology)[i]; i++) {
+        const char *name = name_intern(topology_components(how->topology)[i]);
+        entry_add(book, BY_NAME, name, name);
+    }
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (!sighting->rule || sighting->rule->fact != FACT_REACHED) {
+            sighting_add(book, sighting, frame_series(frame, sighting->series));
+        }
+    }
+    return book;
+}
+
+void address_book_free(AddressBook *book) {
+    if (book) {
+        for (Index index = 0; index < INDEX_COUNT; index++) {
+            g_hash_table_unref(book->indexes[index]);
+        }
+        g_hash_table_unref(book->spaces);
+        g_free(book);
+    }
+}
+
+static const char *name_find_in(const AddressBook *book, const char *name, const char *space) {
+    g_autofree char *namesake = g_strconcat(space ? space : "", "/", name, NULL);
+    const char *found = entry_find(book, BY_NAME, namesake);
+    found = found ? found : entry_find(book, BY_NAME, name);
+    return found ? found : entry_find(book, BY_LABEL, name);
+}
+
+/* The service in "cart.shop.svc.cluster.local" or "cart.internal", but not "api.example.com". */
+static const char *local_name_find(const AddressBook *book, const char *host) {
+    static const char *const domains[] = {"svc", "local", "internal", "consul", "lan", NULL};
+    g_auto(GStrv) parts = g_strsplit(folded(host), ".", -1);
+    guint count = g_strv_length(parts);
+    bool local = count == 2 && g_hash_table_contains(book->spaces, name_intern(parts[1]));
+    for (guint i = 1; i < count; i++) {
+        local |= g_strv_contains(domains, parts[i]);
+    }
+    const char *found = local ? name_find_in(book, parts[0], parts[1]) : NULL;
+    /* A stateful set's pod comes before its service: "db-0.db.shop.svc". */
+    bool is_pod = count > 3 && g_str_equal(parts[3], "svc");
+    return !found && is_pod ? name_find_in(book, parts[1], parts[2]) : found;
+}
+
+static const char *alias_find(const AddressBook *book, const char *alias) {
+    const GPtrArray *kinds = profiles_server_kinds(book->profiles);
+    for (guint i = kinds->len; i-- > 0;) {
+        const ServerKind *kind = kinds->pdata[i];
+        if (g_ptr_array_find(kind->aliases, folded(alias), NULL)) {
+            return entry_find(book, BY_PROFILE, kind->profile);
+        }
+    }
+    return NULL;
+}
+
+const char *address_book_find(const AddressBook *book, const char *address, const char *space) {
+    const char *authority = authority_of(address);
+    const char *host = machine_name(authority);
+    if (!*host) {
+        return NULL;
+    }
+    /* Where several programs share a host, a well-known port tells which is meant. */
+    bool shared =
+        is_loopback(host) || g_hash_table_lookup(book->indexes[BY_HOST], folded(host)) == SEVERAL;
+    const char *found = name_find_in(book, endpoint_of(authority), space);
+    found = found || is_loopback(host) ? found : name_find_in(book, host, space);
+    found = found ? found : entry_find(book, BY_HOST, host);
+    found = found ? found : local_name_find(book, host);
+    found = found ? found
+                  : alias_find(book, shared ? authority + machine_name_length(authority) : host);
+    found = found || shared ? found : entry_find(book, BY_MACHINE, host);
+    return found ? found : shared || g_hostname_is_ip_address(host) ? authority : host;
+}
+
+const char *address_book_server_of(const AddressBook *book, const char *metric) {
+    const GPtrArray *kinds = profiles_server_kinds(book->profiles);
+    const char *server = NULL;
+    for (guint i = 0; i < kinds->len; i++) {
+        const ServerKind *kind = kinds->pdata[i];
+        const char *found = kind->clients->len > 0 ? g_hash_table_lookup(book->indexes[BY_PROFILE],
+                                                                         folded(kind->profile))
+                                                   : NULL;
+        for (guint k = 0; found && k < kind->clients->len; k++) {
+            if (g_pattern_match_simple(kind->clients->pdata[k], metric)) {
+                server = server && server != found ? SEVERAL : found;
+            }
+        }
+    }
+    return server == SEVERAL ? NULL : server;
+}

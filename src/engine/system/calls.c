@@ -1,0 +1,110 @@
+#include "engine/system/calls.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "engine/system/address_book.h"
+#include "engine/system/identity.h"
+
+static bool is_client(const Sighting *sighting) {
+    return sighting->rule && sighting->rule->side == SIDE_CLIENT;
+}
+
+void callers_restore(const Frame *frame, GArray *sightings) {
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        const SeriesInfo *info = frame_series(frame, sighting->series);
+        if (sighting->rule && sighting->rule->measures && !is_client(sighting) &&
+            sighting->rule->component->len == 0 && !series_identity(info).service) {
+            g_hash_table_insert(owners, (char *)series_target(info),
+                                (char *)sighting->meaning.component);
+        }
+    }
+    for (guint i = 0; i < sightings->len; i++) {
+        Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        bool open = is_client(sighting) && !sighting->peer && sighting->rule->component->len == 0;
+        const char *target = open ? series_target(frame_series(frame, sighting->series)) : NULL;
+        const char *owner = target ? g_hash_table_lookup(owners, target) : NULL;
+        if (owner && owner != sighting->meaning.component) {
+            sighting->peer = sighting->meaning.component;
+            sighting->meaning.component = owner;
+        }
+    }
+}
+
+static void call_set(Meaning *meaning, const char *callee) {
+    bool calls = callee && callee != meaning->component;
+    meaning->caller = calls ? meaning->component : NULL;
+    meaning->callee = calls ? callee : NULL;
+}
+
+/* Of a series whose labels `caller` and `callee` were read before components were renamed. */
+static void ends_rename(const AddressBook *book, Meaning *meaning, const char *space) {
+    bool sent = meaning->component == meaning->caller || meaning->role == ROLE_OUTBOUND;
+    const char *far = sent ? meaning->callee : meaning->caller;
+    const char *known = address_book_find(book, far, space);
+    far = known ? known : far;
+    call_set(meaning, far);
+    if (!sent && meaning->callee) {
+        meaning->caller = far;
+        meaning->callee = meaning->component;
+    }
+}
+
+void calls_resolve(const Frame *frame, GArray *sightings, const Interpretation *how,
+                   Observations *observations) {
+    bool meshed = topology_call_count(observations->calls) > 0;
+    g_autoptr(GHashTable) servers = g_hash_table_new(g_str_hash, g_str_equal);
+    bool profiled = false;
+    for (guint i = 0; i < sightings->len && !profiled; i++) {
+        profiled = g_array_index(sightings, Sighting, i).rule != NULL;
+    }
+    g_autoptr(AddressBook) book = profiled ? address_book_new(frame, sightings, how) : NULL;
+    for (guint i = 0; book && i < sightings->len; i++) {
+        Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        Meaning *meaning = &sighting->meaning;
+        const SeriesInfo *info = frame_series(frame, sighting->series);
+        if (sighting->peer) {
+            const Label *peer = sighting->rule ? label_first(info, sighting->rule->peer) : NULL;
+            call_set(meaning, address_book_find(book, sighting->peer,
+                                                series_namespace(info, peer ? peer->key : NULL)));
+            observations->calls_partial = !meshed;
+        } else if (meaning->caller) {
+            ends_rename(book, meaning, series_namespace(info, NULL));
+        } else {
+            void *server = NULL;
+            if (!g_hash_table_lookup_extended(servers, info->metric, NULL, &server)) {
+                server = (char *)address_book_server_of(book, info->metric);
+                g_hash_table_insert(servers, (char *)info->metric, server);
+            }
+            if (server && server != meaning->component) {
+                topology_add_call(observations->calls, meaning->component, server);
+                call_set(meaning,
+                         is_client(sighting) || meaning->role == ROLE_OUTBOUND ? server : NULL);
+                observations->calls_partial = !meshed;
+            }
+        }
+    }
+}
+
+static bool has_value(const Frame *frame, size_t series) {
+    bool found = false;
+    for (size_t epoch = 0; epoch < frame_epoch_count(frame) && !found; epoch++) {
+        found = !isnan(frame_get(frame, series, epoch));
+    }
+    return found;
+}
+
+void calls_add(Observations *observations) {
+    for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
+        Meaning *meaning = &observations->meanings[series];
+        if (meaning->role != ROLE_OUTBOUND || !meaning->callee) {
+            continue;
+        }
+        call_set(meaning, has_value(observations->frame, series) ? meaning->callee : NULL);
+        if (meaning->callee) {
+            topology_add_call(observations->calls, meaning->caller, meaning->callee);
+        }
+    }
+}

@@ -1,0 +1,254 @@
+/*     error ratio = failed requests / all requests,     mean = sum of durations / timed requests
+ *
+ * A client library makes a series at its first request, so a row that is missing while others are
+ * there counts as zero. Linear in the values. */
+#include "engine/system/request_series.h"
+
+#include <math.h>
+
+#include "base/names.h"
+#include "engine/series/series_query.h"
+#include "engine/system/identity.h"
+#include "engine/system/rule_query.h"
+
+/* Two families whose totals differ by less count the same requests, a moment apart. */
+static const double SAME_TOTAL = 0.01;
+
+typedef struct {
+    const Profiles *profiles;
+    Frame *frame;
+    GArray *meanings;
+    size_t count;   /* of epochs */
+    GArray *labels; /* of the series to be added */
+} Maker;
+
+static const RequestRow *row_at(const RequestFamily *family, guint index) {
+    return &g_array_index(family->rows, RequestRow, index);
+}
+
+static float *missing_values(size_t count) {
+    float *values = g_new(float, count);
+    for (size_t epoch = 0; epoch < count; epoch++) {
+        values[epoch] = NAN;
+    }
+    return values;
+}
+
+/* In the epochs in which `also` has a value too. */
+static void values_add(float *totals, const float *values, const float *also, size_t count) {
+    for (size_t epoch = 0; epoch < count; epoch++) {
+        if (!isnan(values[epoch]) && !isnan(also[epoch])) {
+            totals[epoch] = isnan(totals[epoch]) ? values[epoch] : totals[epoch] + values[epoch];
+        }
+    }
+}
+
+static void values_divide(float *values, const float *divisors, size_t count) {
+    for (size_t epoch = 0; epoch < count; epoch++) {
+        float value = isnan(values[epoch]) ? 0 : values[epoch];
+        values[epoch] = divisors[epoch] > 0 ? value / divisors[epoch] : NAN;
+    }
+}
+
+static char *rate_query(const Maker *maker, const RequestFamily *family, const char *metric,
+                        const char *matchers) {
+    return requests_query(family->rule, metric, matchers,
+                          MAX(row_at(family, 0)->info->step_ms, frame_step(maker->frame)));
+}
+
+static SeriesInfo *info_new(const Maker *maker, const RequestFamily *family, const char *suffix) {
+    g_autofree char *metric = g_strconcat(family->name, suffix, NULL);
+    g_autofree char *name =
+        series_name_format(metric, (const void *)maker->labels->data, maker->labels->len);
+    SeriesInfo *info = series_info_new(name);
+    info->input = row_at(family, 0)->info->input;
+    info->step_ms = row_at(family, 0)->info->step_ms;
+    return info;
+}
+
+/* Takes `info`. */
+static void series_add(Maker *maker, SeriesInfo *info, Meaning meaning, const float *values) {
+    size_t series = 0;
+    if (frame_find_series(maker->frame, info->name, &series)) {
+        series_info_free(info);
+        return;
+    }
+    frame_write_series(maker->frame, frame_add_series(maker->frame, info), 0, maker->count, values);
+    g_array_append_val(maker->meanings, meaning);
+}
+
+static Meaning symptom_of(const RequestFamily *family, SymptomKind kind) {
+    Meaning meaning = family->meaning;
+    meaning.role = family->side == SIDE_CLIENT ? ROLE_OUTBOUND : ROLE_SYMPTOM;
+    meaning.symptom = kind;
+    meaning.worse = WORSE_HIGHER;
+    return meaning;
+}
+
+static void latency_add(Maker *maker, const RequestFamily *family) {
+    g_autofree float *times = missing_values(maker->count);
+    g_autofree float *counts = missing_values(maker->count);
+    bool timed = false;
+    for (guint i = 0; i < family->rows->len; i++) {
+        const RequestRow *row = row_at(family, i);
+        if (row->times) {
+            values_add(times, row->times, row->counts, maker->count);
+            values_add(counts, row->counts, row->times, maker->count);
+            timed = true;
+        }
+    }
+    if (timed) {
+        values_divide(times, counts, maker->count);
+        g_autofree char *sum = g_strconcat(family->name, "_sum", NULL);
+        g_autofree char *above = rate_query(maker, family, sum, NULL);
+        g_autofree char *below = rate_query(maker, family, row_at(family, 0)->info->metric, NULL);
+        SeriesInfo *info = info_new(maker, family, REQUEST_LATENCY);
+        info->unit = family->unit;
+        info->query = query_quotient(above, below);
+        series_add(maker, info, symptom_of(family, SYMPTOM_LATENCY), times);
+    }
+}
+
+/* The failures' values of the label that marks the first; or, with none yet, what would mark one.
+ * The caller frees it. */
+static char *failure_matcher(const Maker *maker, const RequestFamily *family) {
+    g_autoptr(GString) pattern = g_string_new(NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *key = NULL;
+    for (guint i = 0; i < family->rows->len; i++) {
+        const Label *failure = row_at(family, i)->failure;
+        key = !key && failure ? failure->key : key;
+        if (failure && g_str_equal(failure->key, key) &&
+            g_hash_table_add(seen, (char *)failure->value)) {
+            g_autofree char *literal = g_regex_escape_string(failure->value, -1);
+            g_string_append_printf(pattern, "%s%s", pattern->len > 0 ? "|" : "", literal);
+        }
+    }
+    const GArray *lists[] = {family->rule->failures, profiles_outcomes(maker->profiles)};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+        for (guint i = 0; i < lists[list]->len && !key; i++) {
+            const LabelTest *test = &g_array_index(lists[list], LabelTest, i);
+            if (label_has_key(&(Label){family->outcomes->pdata[0], ""}, test->key)) {
+                key = family->outcomes->pdata[0];
+                g_string_assign(pattern, test->pattern);
+            }
+        }
+    }
+    GString *matcher = g_string_new(NULL);
+    query_append_matcher(matcher, key, "=~", pattern->str);
+    return g_string_free(matcher, false);
+}
+
+static void errors_add(Maker *maker, const RequestFamily *family) {
+    g_autofree float *failures = missing_values(maker->count);
+    g_autofree float *counts = missing_values(maker->count);
+    for (guint i = 0; i < family->rows->len; i++) {
+        const RequestRow *row = row_at(family, i);
+        values_add(counts, row->counts, row->counts, maker->count);
+        if (row->failure) {
+            values_add(failures, row->counts, row->counts, maker->count);
+        }
+    }
+    values_divide(failures, counts, maker->count);
+    const char *metric = row_at(family, 0)->info->metric;
+    g_autofree char *matcher = failure_matcher(maker, family);
+    g_autofree char *above = rate_query(maker, family, metric, matcher);
+    g_autofree char *below = rate_query(maker, family, metric, NULL);
+    SeriesInfo *info = info_new(maker, family, REQUEST_ERRORS);
+    info->unit = (Unit){DIMENSION_RATIO, 1, false};
+    info->query = query_quotient(above, below);
+    series_add(maker, info, symptom_of(family, SYMPTOM_ERRORS), failures);
+}
+
+typedef struct {
+    SeriesInfo *info;
+    float *values;
+} Load;
+
+static void loads_add(Maker *maker, const RequestFamily *family) {
+    g_autoptr(GArray) loads = g_array_new(false, false, sizeof(Load));
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree float *all = missing_values(maker->count);
+    guint shared = maker->labels->len;
+    for (guint i = 0; i < family->rows->len; i++) {
+        const RequestRow *row = row_at(family, i);
+        const Label *operation = label_first(row->info, profiles_operations(maker->profiles));
+        if (operation && !request_label_is_outcome(family, operation)) {
+            g_array_append_val(maker->labels, *operation);
+        }
+        g_autoptr(SeriesInfo) info = info_new(maker, family, REQUEST_RATE);
+        g_array_set_size(maker->labels, shared);
+        float *values = g_hash_table_lookup(by_name, info->name);
+        if (!values) {
+            values = missing_values(maker->count);
+            g_hash_table_insert(by_name, (char *)info->name, values);
+            g_array_append_vals(loads, &(Load){g_steal_pointer(&info), values}, 1);
+        }
+        values_add(values, row->counts, row->counts, maker->count);
+        values_add(all, row->counts, row->counts, maker->count);
+    }
+    Meaning meaning = family->meaning;
+    meaning.role = ROLE_LOAD;
+    meaning.worse = WORSE_EITHER;
+    const SeriesInfo *source = row_at(family, 0)->info;
+    g_autofree char *query = rate_query(maker, family, source->metric, NULL);
+    for (guint i = 0; i < loads->len; i++) {
+        Load load = g_array_index(loads, Load, i);
+        for (size_t epoch = 0; epoch < maker->count; epoch++) {
+            load.values[epoch] = isnan(load.values[epoch]) ? 0 * all[epoch] : load.values[epoch];
+        }
+        load.info->kind = source->kind;
+        load.info->unit = (Unit){DIMENSION_NONE, 1, true};
+        load.info->query = name_intern(query);
+        series_add(maker, load.info, meaning, load.values);
+        g_free(load.values);
+    }
+}
+
+static double family_total(const RequestFamily *family, size_t count) {
+    double total = 0;
+    for (guint i = 0; i < family->rows->len; i++) {
+        for (size_t epoch = 0; epoch < count; epoch++) {
+            total += fmaxf(0, row_at(family, i)->counts[epoch]);
+        }
+    }
+    return total;
+}
+
+/* Many libraries count each request in a counter and again in a histogram. `counted` maps a replica
+ * to the totals of its families so far. */
+static bool is_counted(GHashTable *counted, const RequestFamily *family, size_t count) {
+    g_autofree char *key = g_strjoin(" ", family->meaning.component, family->meaning.replica, NULL);
+    GArray *totals = g_hash_table_lookup(counted, key);
+    if (!totals) {
+        totals = g_array_new(false, false, sizeof(double));
+        g_hash_table_insert(counted, g_steal_pointer(&key), totals);
+    }
+    double total = family_total(family, count);
+    for (guint i = 0; i < totals->len; i++) {
+        if (fabs(g_array_index(totals, double, i) - total) < SAME_TOTAL * total) {
+            return true;
+        }
+    }
+    g_array_append_val(totals, total);
+    return false;
+}
+
+void request_series_add(const GPtrArray *families, const Profiles *profiles, Frame *frame,
+                        GArray *meanings) {
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
+    g_autoptr(GHashTable) counted =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    Maker maker = {profiles, frame, meanings, frame_epoch_count(frame), labels};
+    for (guint i = 0; i < families->len; i++) {
+        const RequestFamily *family = families->pdata[i];
+        rule_labels(family->rule, row_at(family, 0)->info, labels);
+        if (family->side == SIDE_SERVER && !is_counted(counted, family, maker.count)) {
+            loads_add(&maker, family);
+        }
+        if (family->outcomes->len > 0) {
+            errors_add(&maker, family);
+        }
+        latency_add(&maker, family);
+    }
+}

@@ -1,0 +1,119 @@
+/* A sum is paired with the count that has the same labels. Linear in the values. */
+#include "engine/system/requests.h"
+
+#include "base/names.h"
+#include "engine/system/identity.h"
+
+static void row_clear(void *data) {
+    RequestRow *row = data;
+    series_info_free(row->info);
+    g_free(row->counts);
+    g_free(row->times);
+}
+
+static void family_free(void *data) {
+    RequestFamily *family = data;
+    if (family) {
+        g_array_unref(family->rows);
+        g_ptr_array_unref(family->outcomes);
+        g_free(family);
+    }
+}
+
+GPtrArray *request_families_new(void) {
+    return g_ptr_array_new_with_free_func(family_free);
+}
+
+bool request_label_is_outcome(const RequestFamily *family, const Label *label) {
+    return g_ptr_array_find_with_equal_func(family->outcomes, label->key, g_str_equal, NULL);
+}
+
+static RequestFamily *family_new(const char *name, const Sighting *sighting, const SeriesInfo *info,
+                                 const Interpretation *how) {
+    const ProfileRule *rule = sighting->rule;
+    Unit stated = unit_from_metric(name);
+    RequestFamily *family = g_new(RequestFamily, 1);
+    *family = (RequestFamily){
+        .name = name_intern(name),
+        .rule = rule,
+        .side = rule->side,
+        .meaning = sighting->meaning,
+        .unit = stated.dimension == DIMENSION_TIME || !rule->has_unit ? stated : rule->unit,
+        .rows = g_array_new(false, false, sizeof(RequestRow)),
+        .outcomes = g_ptr_array_new()};
+    g_array_set_clear_func(family->rows, row_clear);
+    /* The user may have named the component of the series as they were read. */
+    Meaning named = sighting->meaning;
+    meaning_override(info, how->rules, how->rule_count, &named);
+    family->meaning.component = named.component;
+    family->meaning.component_overridden = named.component_overridden;
+    return family;
+}
+
+static void outcome_read(RequestFamily *family, RequestRow *row, const GArray *tests) {
+    for (guint i = 0; i < tests->len; i++) {
+        const LabelTest *test = &g_array_index(tests, LabelTest, i);
+        const Label *label = label_named(row->info, test->key);
+        if (label && !request_label_is_outcome(family, label)) {
+            g_ptr_array_add(family->outcomes, (char *)name_intern(label->key));
+        }
+        if (label && !row->failure && g_regex_match(test->values, label->value, 0, NULL)) {
+            row->failure = label;
+        }
+    }
+}
+
+static float *values_read(const Frame *frame, size_t series) {
+    float *values = g_new(float, frame_epoch_count(frame));
+    frame_read_series(frame, series, 0, frame_epoch_count(frame), values);
+    return values;
+}
+
+/* By the name of a series with its labels in order, which an input need not have kept. */
+static GHashTable *sums_find(const Frame *frame, const GArray *sightings) {
+    GHashTable *sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting->request == REQUEST_TIME) {
+            const SeriesInfo *info = frame_series(frame, sighting->series);
+            g_autofree char *name = request_family_name(info->metric);
+            g_hash_table_insert(sums, series_name_format(name, info->labels, info->label_count),
+                                (void *)sighting);
+        }
+    }
+    return sums;
+}
+
+GPtrArray *request_families_find(const Frame *frame, const GArray *sightings,
+                                 const Interpretation *how) {
+    GPtrArray *families = request_families_new();
+    g_autoptr(GHashTable) sums = sums_find(frame, sightings);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
+    for (guint i = 0; i < sightings->len; i++) {
+        const Sighting *sighting = &g_array_index(sightings, Sighting, i);
+        if (sighting->request != REQUEST_COUNT) {
+            continue;
+        }
+        const SeriesInfo *info = frame_series(frame, sighting->series);
+        g_autofree char *name = request_family_name(info->metric);
+        g_autofree char *sided = g_strdup_printf("%d %s", sighting->rule->side, name);
+        rule_labels(sighting->rule, info, labels);
+        g_autofree char *key = series_name_format(sided, (const void *)labels->data, labels->len);
+        RequestFamily *family = g_hash_table_lookup(by_key, key);
+        if (!family) {
+            family = family_new(name, sighting, info, how);
+            g_ptr_array_add(families, family);
+            g_hash_table_insert(by_key, g_steal_pointer(&key), family);
+        }
+        g_autofree char *whole = series_name_format(name, info->labels, info->label_count);
+        const Sighting *sum = g_hash_table_lookup(sums, whole);
+        RequestRow row = {.info = series_info_copy(info),
+                          .counts = values_read(frame, sighting->series),
+                          .times = sum ? values_read(frame, sum->series) : NULL};
+        outcome_read(family, &row, sighting->rule->failures);
+        outcome_read(family, &row, profiles_outcomes(how->profiles));
+        g_array_append_val(family->rows, row);
+    }
+    return families;
+}
