@@ -7,7 +7,7 @@ from pathlib import Path
 
 LAYERS = [
     "base",
-    "engine/series", "engine/logs", "engine/system", "engine/slo", "engine/ensemble",
+    "engine/logs", "engine/series", "engine/system", "engine/slo", "engine/ensemble",
     "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
     "config",
     "ingest/http", "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",

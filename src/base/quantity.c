@@ -41,6 +41,9 @@ char *quantity_format(double value, Unit unit) {
     if (isnan(value)) {
         return g_strdup("no data");
     }
+    if (isinf(value) || fabsf((float)value) == (float)VALUE_INFINITE) {
+        return g_strdup(value > 0 ? "+Inf" : "-Inf");
+    }
     value *= unit.scale;
     const char *period = unit.per_second ? "/s" : "";
     if (unit.per_second && unit.dimension == DIMENSION_NONE && fabs(unit.scale * 60 - 1) < 1e-9) {

@@ -11,6 +11,8 @@ Loaded *load_files(const ReadOptions *options, const char *const *files) {
     g_ptr_array_add(paths, NULL);
     g_autoptr(Notices) notices = notices_new(NULL, NULL);
     LoadOptions load = {.read = options ? *options : (ReadOptions){0}};
+    load.objectives = load.read.objectives;
+    load.logs.keeps_secrets = load.read.keeps_secrets;
     Loaded *loaded = g_new0(Loaded, 1);
     loaded->observations =
         observations_load((const char *const *)paths->pdata, &load, notices, &loaded->error);

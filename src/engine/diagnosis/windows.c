@@ -3,11 +3,14 @@
 #include "base/error.h"
 #include "base/time_text.h"
 #include "engine/diagnosis/baseline.h"
+#include "engine/diagnosis/unused_inputs.h"
+#include "engine/slo/missing_data.h"
 
 /* Fewer violating epochs than this are too few to judge by themselves. */
 enum { LEAST_VIOLATING = 3 };
 
 struct Windows {
+    const Observations *observations;
     const Frame *frame;
     const DiagnoseOptions *options;
     GPtrArray *objectives;
@@ -153,22 +156,6 @@ static void miss_warn(TimeRange miss, const char *text, const char *how, Notices
     }
 }
 
-/* Why the lack of an incident may not mean that all was well. */
-static void calm_doubt(const Windows *windows, const char *text, const Objective *objective,
-                       size_t unknown, Notices *notices) {
-    enum { FEW_UNKNOWN = 5 }; /* as a counter's first epoch or a missed scrape leaves */
-    size_t count = frame_epoch_count(windows->frame);
-    if (unknown > FEW_UNKNOWN && unknown < count) {
-        notices_warn(notices,
-                     "the SLO \"%s\" has no data in %zu of %zu epochs; if that is the outage, mark "
-                     "it with --incident",
-                     text, unknown, count);
-    }
-    if (time_range_is_empty(windows->options->baseline)) {
-        objective_warn_of_lasting_trouble(objective, notices);
-    }
-}
-
 static bool is_examined(const Windows *windows, TimeRange time) {
     TimeRange examined = windows->options->examined;
     return time_range_is_empty(examined) || time_range_overlaps(examined, time);
@@ -222,8 +209,13 @@ static void objective_apply(Windows *windows, const char *text, Objective *objec
     }
     if (found->len == 0) {
         miss_warn(passed_over, text, "before the time that was searched", notices);
-        calm_doubt(windows, text, objective, unknown, notices);
     }
+    if (found->len == 0 && time_range_is_empty(options->baseline)) {
+        objective_warn_of_lasting_trouble(objective, notices);
+    }
+    missing_data_warn(&(Judged){windows->observations, text, objective, states, options->examined,
+                                options->maintenance, options->maintenance_count, found->len > 0},
+                      notices);
     for (size_t i = 0; i < found->len; i++) {
         Window window = {g_array_index(found, TimeRange, i), text, objective, states,
                          EPOCH_VIOLATING};
@@ -286,7 +278,8 @@ Windows *windows_find(const Observations *observations, const DiagnoseOptions *o
         return NULL;
     }
     g_autoptr(Windows) windows = g_new(Windows, 1);
-    *windows = (Windows){frame,
+    *windows = (Windows){observations,
+                         frame,
                          options,
                          g_ptr_array_new_with_free_func((GDestroyNotify)objective_free),
                          g_ptr_array_new_with_free_func(g_free),
@@ -308,5 +301,6 @@ Windows *windows_find(const Observations *observations, const DiagnoseOptions *o
     }
     g_array_sort(windows->windows, window_compare);
     windows->candidates = candidates_find(windows);
+    unused_inputs_warn(frame, windows, notices);
     return g_steal_pointer(&windows);
 }

@@ -10,6 +10,8 @@
 #include "base/time_text.h"
 #include "engine/series/footprint.h"
 #include "engine/series/histogram.h"
+#include "engine/series/label_secrets.h"
+#include "engine/series/mention.h"
 #include "engine/series/series_query.h"
 #include "engine/series/survey.h"
 
@@ -21,8 +23,9 @@ typedef struct {
     Track *track;
     SeriesInfo *info; /* the track's, until the frame takes it */
     Cadence cadence;
-    bool is_bucket; /* and so not in the frame */
-    size_t column;  /* in the frame */
+    bool is_hidden;  /* a bucket that no SLO reads, and so not in the frame */
+    bool is_guessed; /* to be a counter by its shape alone, and an SLO reads it */
+    size_t column;   /* in the frame */
     Conflicts conflicts;
 } Series;
 
@@ -31,15 +34,57 @@ typedef struct {
     size_t series_count;
     Epochs epochs;
     Frame *frame;
+    const char *const *objectives;
 } Assembly;
 
-static void compute_values(Series *series, Epochs epochs, GArray *buffer, float *values) {
+/* An SLO is about the values that its author sees if its bound is in their unit, or is nearer to
+ * them, by ratio, than to their rate. `sampled` rises. */
+static bool is_judged_as_written(Mention mention, Samples sampled) {
+    double level = 0;
+    double growth = 0;
+    for (size_t i = 1; i < sampled.count; i++) {
+        level += sampled.samples[i].value / (double)(sampled.count - 1);
+        growth += MAX(sampled.samples[i].value - sampled.samples[i - 1].value, 0);
+    }
+    TimeMs length = sampled.samples[sampled.count - 1].time - sampled.samples[0].time;
+    double rate = growth * SECOND_MS / (double)length;
+    return mention.is_compared && !(mention.bound < sqrt(level * rate));
+}
+
+static bool is_counter(const Assembly *assembly, Series *series, Samples sampled) {
+    const SeriesInfo *info = series->info;
+    Tally tally = series->track->tally;
+    bool by_shape = counter_recognise(info, tally, sampled);
+    if (!assembly->objectives || tally != TALLY_UNKNOWN || counter_is_conventional(info) ||
+        !(by_shape || counter_recognise(info, TALLY_EXPECTED, sampled))) {
+        return by_shape;
+    }
+    Mention mention = mention_find(assembly->objectives, info);
+    if (mention.is_rate) {
+        return true;
+    }
+    by_shape &= !is_judged_as_written(mention, sampled);
+    series->is_guessed = by_shape && mention.is_named;
+    return by_shape;
+}
+
+/* To an SLO, infinity is past the bound. As evidence it is mostly a ratio whose divisor was 0. */
+static void compute_values(const Assembly *assembly, Series *series, GArray *buffer,
+                           float *values) {
+    Epochs epochs = assembly->epochs;
     Samples sampled = track_gather(series->track, buffer, &series->conflicts);
     track_release(series->track);
+    if (samples_have_infinite(sampled)) {
+        samples_settle_infinite(&sampled,
+                                series->track->tally != TALLY_COUNTER &&
+                                    !counter_is_conventional(series->info) &&
+                                    mention_find(assembly->objectives, series->info).is_named);
+    }
     TimeMs own_step = cadence_own_step(series->cadence, epochs.step_ms);
-    if (counter_recognise(series->info, series->track->tally, sampled)) {
+    if (is_counter(assembly, series, sampled)) {
         own_step = counter_drop_repeats(&sampled, own_step);
-        counter_to_rates(&sampled, MAX(own_step, series->cadence.step_ms));
+        counter_to_rates(&sampled, MAX(own_step, series->cadence.step_ms),
+                         epochs.count > 0 ? epochs.starts[0] + epochs.step_ms : INT64_MAX);
         series->info->kind = SERIES_COUNTER;
         series->info->unit.per_second = true;
     }
@@ -58,11 +103,15 @@ static void settle_parts(Assembly *assembly, const Histogram *histogram, GArray 
                                     track_gather(leader, buffer, NULL));
     Tally tally = totals ? TALLY_COUNTER : TALLY_GAUGE;
     for (guint i = 0; i < bucket_count; i++) {
-        assembly->series[buckets[i].series].track->tally = tally;
-        assembly->series[buckets[i].series].is_bucket = true;
+        Series *bucket = &assembly->series[buckets[i].series];
+        bucket->track->tally = tally;
+        bucket->is_hidden =
+            !mention_needs_bucket(assembly->objectives, bucket->info, buckets[i].bound);
     }
-    if (histogram->has_sum && histogram->has_count) {
+    if (histogram->has_sum) {
         assembly->series[histogram->sum].track->tally = tally;
+    }
+    if (histogram->has_count) {
         assembly->series[histogram->count].track->tally = tally;
     }
 }
@@ -72,7 +121,7 @@ static void add_plain_series(Assembly *assembly) {
     size_t count = 0;
     for (size_t i = 0; i < assembly->series_count; i++) {
         Series *series = &assembly->series[i];
-        if (!series->is_bucket) {
+        if (!series->is_hidden) {
             series->column =
                 frame_add_series(assembly->frame, g_steal_pointer(&series->track->info));
             columns[count++] = series;
@@ -91,7 +140,7 @@ static void add_plain_series(Assembly *assembly) {
             size_t width = MIN(count - first, FRAME_BLOCK_SERIES);
             /* All are computed before any is written, so that the frame gets the freed memory. */
             for (size_t i = 0; i < width; i++) {
-                compute_values(columns[first + i], epochs, buffer, values + i * epochs.count);
+                compute_values(assembly, columns[first + i], buffer, values + i * epochs.count);
             }
             for (size_t i = 0; i < width; i++) {
                 frame_write_series(assembly->frame, first + i, 0, epochs.count,
@@ -119,8 +168,12 @@ static void add_quantiles(Assembly *assembly, const Histogram *histogram, GArray
     size_t length = assembly->epochs.count;
     g_autofree float *counts = g_new(float, histogram->buckets->len *length);
     for (guint i = 0; i < histogram->buckets->len; i++) {
-        compute_values(&assembly->series[buckets[i].series], assembly->epochs, buffer,
-                       counts + i * length);
+        Series *bucket = &assembly->series[buckets[i].series];
+        if (bucket->is_hidden) {
+            compute_values(assembly, bucket, buffer, counts + i * length);
+        } else {
+            frame_read_series(assembly->frame, bucket->column, 0, length, counts + i * length);
+        }
     }
     g_autofree float *values = g_new(float, length);
     for (size_t i = 0; i < G_N_ELEMENTS(QUANTILES); i++) {
@@ -184,6 +237,27 @@ static void warn_of_conflicts(const Assembly *assembly, Notices *notices) {
     }
 }
 
+static void warn_of_guesses(const Assembly *assembly, Notices *notices) {
+    for (size_t i = 0; i < assembly->series_count; i++) {
+        if (assembly->series[i].is_guessed) {
+            g_autofree char *name = text_excerpt(assembly->series[i].info->metric, -1);
+            notices_warn(notices,
+                         "%s only rises, so the SLO reads its rate per second; list it under "
+                         "gauges: or counters: in the configuration to settle what it is",
+                         name);
+        }
+    }
+}
+
+/* Every input and server comes this way. */
+static void mask_secrets(const GPtrArray *tracks, const ReadOptions *options) {
+    g_autoptr(LabelSecrets) secrets = label_secrets_new(options->objectives);
+    for (guint i = 0; i < tracks->len && !options->keeps_secrets; i++) {
+        Track *track = tracks->pdata[i];
+        track->info = label_secrets_mask(secrets, track->info);
+    }
+}
+
 static GArray *choose_epochs(const Survey *survey, ExtraTimes extra, TimeMs step_ms, TimeRange keep,
                              GError **error) {
     g_autoptr(Timeline) timeline = timeline_new(step_ms);
@@ -212,6 +286,7 @@ static bool check_size(const GPtrArray *tracks, ExtraTimes extra, size_t epoch_c
 Frame *assemble_frame(Collection *collection, ExtraTimes extra, const ReadOptions *options,
                       Notices *notices, GError **error) {
     g_autoptr(GPtrArray) tracks = collection_link(collection, options, notices);
+    mask_secrets(tracks, options);
     g_autoptr(Survey) survey = survey_new(tracks);
     TimeMs step_ms = options->step_ms ? options->step_ms : survey_step(survey);
     if (step_ms == 0) {
@@ -229,12 +304,16 @@ Frame *assemble_frame(Collection *collection, ExtraTimes extra, const ReadOption
         Track *track = tracks->pdata[i];
         series[i] = (Series){track, track->info, .cadence = survey_cadence(survey, i)};
     }
-    Assembly assembly = {
-        series, tracks->len, {(TimeMs *)starts->data, starts->len, step_ms}, frame_new(step_ms)};
+    Assembly assembly = {series,
+                         tracks->len,
+                         {(TimeMs *)starts->data, starts->len, step_ms},
+                         frame_new(step_ms),
+                         options->objectives};
     for (guint i = 0; i < starts->len; i++) {
         frame_add_epoch(assembly.frame, assembly.epochs.starts[i]);
     }
     add_series(&assembly, tracks);
     warn_of_conflicts(&assembly, notices);
+    warn_of_guesses(&assembly, notices);
     return assembly.frame;
 }

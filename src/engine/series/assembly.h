@@ -12,8 +12,8 @@ typedef struct {
     size_t series_count; /* that will be added to the frame, and need memory too */
 } ExtraTimes;
 
-/* Aligns the series on common epochs. Counters become rates, buckets become quantiles, and a sum
- * with its count adds a mean. Uses up `collection`, which can then only be freed. The frame has no
- * epochs if there is nothing within `options->keep`. */
+/* Aligns the series on common epochs, and masks the secrets in their names. Counters become rates,
+ * buckets become quantiles, and a sum with its count adds a mean. Uses up `collection`, which can
+ * then only be freed. The frame has no epochs if there is nothing within `options->keep`. */
 Frame *assemble_frame(Collection *collection, ExtraTimes extra, const ReadOptions *options,
                       Notices *notices, GError **error);

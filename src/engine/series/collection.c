@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "engine/series/footprint.h"
+#include "engine/series/label_secrets.h"
 
 /* Of a name's times. Exports of one series at two steps disagree too, but at fewer of them. */
 #define NAMESAKE_CONFLICT_SHARE 0.6
@@ -50,7 +50,7 @@ bool collection_add_sample(Collection *collection, Track *track, Sample sample, 
 Track *collection_add_track(Collection *collection, const char *name, const char *input,
                             GError **error) {
     if (strlen(name) > LIMIT_NAME_BYTES) {
-        g_autofree char *excerpt = text_excerpt(name, -1);
+        g_autofree char *excerpt = series_name_excerpt(name);
         error_set(error, ERROR_LIMIT,
                   "the name \"%s\" is longer than the limit of %zu bytes; drop some of its labels",
                   excerpt, LIMIT_NAME_BYTES);
@@ -215,7 +215,7 @@ GPtrArray *collection_link(Collection *collection, const ReadOptions *options, N
     if (!example) {
         return g_steal_pointer(&heads);
     }
-    g_autofree char *name = text_excerpt(example->info->name, -1);
+    g_autofree char *name = series_name_excerpt(example->info->name);
     notices_warn(notices,
                  "%s and %s use the same names for different series, so those are named after "
                  "their files too, as in \"%s\"",

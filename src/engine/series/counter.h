@@ -5,13 +5,17 @@
 #include "engine/series/series_info.h"
 #include "engine/series/tally.h"
 
-/* Whether the series is a running total, by `tally`, its name and its shape. */
+/* Whether the series is a running total: by `tally`, else by its name, else by its shape. */
 bool counter_recognise(const SeriesInfo *info, Tally tally, Samples sampled);
+
+/* Whether its name is one that Prometheus' conventions keep for running totals. */
+bool counter_is_conventional(const SeriesInfo *info);
 
 /* A query whose step is finer than the scrapes repeats each total until the next scrape, which as
  * a rate would be zeros and spikes. Drops such repeats, and returns the step of what is left. */
 TimeMs counter_drop_repeats(Samples *sampled, TimeMs step_ms);
 
 /* Replaces totals by the rate per second since the sample before. Drops the samples that have
- * none: the first, one after a long gap, and one that fell without restarting. */
-void counter_to_rates(Samples *sampled, TimeMs step_ms);
+ * none: one after a long gap, one that fell without restarting, and the first, unless the total
+ * began at zero just before it, and after `earliest`. */
+void counter_to_rates(Samples *sampled, TimeMs step_ms, TimeMs earliest);

@@ -40,7 +40,7 @@ static Histogram *histogram_of(Search *search, const SeriesInfo *part, const cha
     return histogram;
 }
 
-static bool parse_bound(const char *text, double *bound) {
+bool histogram_parse_bound(const char *text, double *bound) {
     *bound = INFINITY;
     return g_ascii_strncasecmp(text + (*text == '+'), "inf", 3) == 0 ||
            number_parse(text, strlen(text), bound);
@@ -50,7 +50,7 @@ static void offer(Search *search, const SeriesInfo *info, size_t series) {
     const char *bound = series_info_label(info, "le");
     Bucket bucket = {.series = series};
     if (bound) {
-        if (parse_bound(bound, &bucket.bound)) {
+        if (histogram_parse_bound(bound, &bucket.bound)) {
             g_array_append_val(histogram_of(search, info, "_bucket")->buckets, bucket);
         }
     } else if (g_str_has_suffix(info->metric, "_sum")) {
@@ -64,7 +64,7 @@ static void offer(Search *search, const SeriesInfo *info, size_t series) {
     }
 }
 
-static int bucket_compare(const void *a, const void *b) {
+int bucket_compare(const void *a, const void *b) {
     double x = ((const Bucket *)a)->bound;
     double y = ((const Bucket *)b)->bound;
     return (x > y) - (x < y);
@@ -82,10 +82,11 @@ GPtrArray *histograms_find(const GPtrArray *tracks) {
         Histogram *histogram = candidates->pdata[i];
         GArray *buckets = histogram->buckets;
         g_array_sort(buckets, bucket_compare);
+        bool has_buckets = buckets->len > 0;
         if (buckets->len < 2 || !isinf(g_array_index(buckets, Bucket, buckets->len - 1).bound)) {
             g_array_set_size(buckets, 0);
         }
-        if (buckets->len > 0 || (histogram->has_sum && histogram->has_count)) {
+        if (buckets->len > 0 || ((has_buckets || histogram->has_sum) && histogram->has_count)) {
             g_ptr_array_add(histograms, histogram);
         } else {
             histogram_free(histogram);

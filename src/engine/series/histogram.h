@@ -9,7 +9,14 @@ typedef struct {
     size_t series;
 } Bucket;
 
-/* Buckets, a sum with its count, or both. Series are indexes into what histograms_find was given.
+/* By their bounds, for sorting. */
+int bucket_compare(const void *a, const void *b);
+
+/* The value of a label `le`. */
+bool histogram_parse_bound(const char *text, double *bound);
+
+/* Buckets up to +Inf, a count with a sum or other buckets, or both. Series are indexes into what
+ * histograms_find was given.
  */
 typedef struct {
     SeriesInfo *family; /* the name without the parts' suffixes and the label `le` */

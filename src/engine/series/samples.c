@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <math.h>
 
+#include "base/quantity.h"
 #include "base/statistics.h"
 
 /* Dashboards round to three digits, so two exports of one value can be this far apart. */
@@ -78,6 +79,33 @@ Conflicts samples_order(Samples *sampled) {
     }
     sampled->count = kept;
     return conflicts;
+}
+
+/* Also after a mean with any number of others. */
+static bool is_infinite(double value) {
+    return fabs(value) >= SAMPLE_INFINITE / 1e6;
+}
+
+bool samples_have_infinite(Samples sampled) {
+    bool found = false;
+    for (size_t i = 0; i < sampled.count; i++) {
+        found |= is_infinite(sampled.samples[i].value);
+    }
+    return found;
+}
+
+void samples_settle_infinite(Samples *sampled, bool keep) {
+    size_t kept = 0;
+    for (size_t i = 0; i < sampled->count; i++) {
+        Sample sample = sampled->samples[i];
+        if (!is_infinite(sample.value)) {
+            sampled->samples[kept++] = sample;
+        } else if (keep) {
+            sampled->samples[kept++] =
+                (Sample){sample.time, copysign(VALUE_INFINITE, sample.value)};
+        }
+    }
+    sampled->count = kept;
 }
 
 static TimeMs round_step(double gap) {

@@ -2,6 +2,7 @@
  * epochs. */
 #pragma once
 
+#include <float.h>
 #include <stddef.h>
 
 #include "base/time.h"
@@ -10,6 +11,9 @@ typedef struct {
     TimeMs time;
     double value; /* never NaN */
 } Sample;
+
+/* What a reader gives for +Inf: unlike that, it survives means and a float's rounding. */
+#define SAMPLE_INFINITE ((double)FLT_MAX)
 
 /* A view: it owns nothing. Every function but samples_order needs increasing times. */
 typedef struct {
@@ -25,6 +29,11 @@ typedef struct {
 
 /* Sorts by time, and replaces the samples of one instant by their mean. */
 Conflicts samples_order(Samples *sampled);
+
+bool samples_have_infinite(Samples sampled);
+
+/* Gives infinite samples VALUE_INFINITE, with their sign, or drops them. */
+void samples_settle_infinite(Samples *sampled, bool keep);
 
 typedef struct {
     TimeMs step_ms; /* the usual gap, freed of jitter; 0 for fewer than two samples */

@@ -166,6 +166,16 @@ SeriesInfo *series_info_new(const char *name) {
     return info;
 }
 
+SeriesInfo *series_info_renamed(const SeriesInfo *info, const char *name) {
+    SeriesInfo *renamed = series_info_new(name);
+    renamed->kind = info->kind;
+    renamed->unit = info->unit;
+    renamed->step_ms = info->step_ms;
+    renamed->input = info->input;
+    renamed->query = info->query;
+    return renamed;
+}
+
 SeriesInfo *series_info_ref(const SeriesInfo *info) {
     SeriesInfo *shared = (SeriesInfo *)info;
     g_atomic_int_inc(&shared->sharers);

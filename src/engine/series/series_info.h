@@ -38,6 +38,8 @@ SeriesInfo *series_info_new(const char *name);
 SeriesInfo *series_info_copy(const SeriesInfo *info);
 /* Shares one that no longer changes, with any thread. Each frees it. */
 SeriesInfo *series_info_ref(const SeriesInfo *info);
+/* A copy of all but its name, metric and labels. */
+SeriesInfo *series_info_renamed(const SeriesInfo *info, const char *name);
 void series_info_free(SeriesInfo *info);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SeriesInfo, series_info_free)
 

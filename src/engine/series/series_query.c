@@ -1,6 +1,7 @@
 #include "engine/series/series_query.h"
 
 #include "base/names.h"
+#include "engine/logs/secrets.h"
 
 static void append_string(GString *text, const char *value) {
     g_string_append_c(text, '"');
@@ -60,7 +61,8 @@ char *series_query(const SeriesInfo *info) {
     bool is_computed = strstr(info->query, "histogram_quantile(");
     for (size_t i = 0; i < info->label_count; i++) {
         const Label *label = &info->labels[i];
-        if (!is_computed || !g_str_equal(label->key, "quantile")) {
+        if ((!is_computed || !g_str_equal(label->key, "quantile")) &&
+            !strstr(label->value, SECRET_MASK)) {
             query_append_matcher(matchers, label->key, "=", label->value);
         }
     }

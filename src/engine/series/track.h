@@ -22,7 +22,7 @@ struct Track {
 Track *track_new(const char *name, const char *input);
 void track_free(Track *track);
 
-/* A value that is NaN, or that a float cannot hold, is left out. */
+/* A value that is NaN, or that a float cannot hold, is left out: see SAMPLE_INFINITE. */
 void track_add(Track *track, TimeMs time, double value);
 
 /* The samples of `track` and of those that follow it, in order. They lie in `buffer`, an array of

@@ -3,9 +3,12 @@
  *     either     = both {"or" both}
  *     both       = comparison {"and" comparison}
  *     comparison = sum [relation sum]
- *     sum        = product {("+" | "-") product}
- *     product    = primary {("*" | "/") primary}
- *     primary    = number [unit] | selector | [function] "(" either ")"
+ *     sum        = product {("+" | "-") [matching] product}
+ *     product    = primary {("*" | "/") [matching] primary}
+ *     primary    = number [unit] | selector | "(" either ")" | call
+ *     call       = aggregate [grouping] "(" either ")" [grouping]
+ *                | function "(" selector "[" window "]" ")"
+ *                | "histogram_quantile(" number "," either ")" | "vector(" number ")"
  *
  * A parenthesis may hold a condition or a value, so every rule returns an Operand that is either.
  */
@@ -17,20 +20,8 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "engine/slo/selector.h"
-
-typedef struct {
-    const char *at;
-    size_t depth;
-    NameIndex *index;
-    bool *reads; /* per series */
-    Expression *expression;
-    GError **error;
-} Parser;
-
-/* A value has a term per series. A condition has none: it is already among the steps. */
-typedef GPtrArray Operand;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Operand, g_ptr_array_unref)
+#include "engine/slo/functions.h"
+#include "engine/slo/parser.h"
 
 static Operand *parse_either(Parser *parser);
 
@@ -45,36 +36,6 @@ static Operand *operand_of(const Term *term) {
 
 static const Term *first_term(const Operand *operand) {
     return operand->pdata[0];
-}
-
-static const char *skip_spaces(Parser *parser) {
-    return parser->at += strspn(parser->at, " \t\r\n");
-}
-
-static bool accept(Parser *parser, const char *token) {
-    size_t length = strlen(token);
-    if (g_ascii_strncasecmp(skip_spaces(parser), token, length) != 0 ||
-        (g_ascii_isalpha(token[0]) && selector_is_word_byte(parser->at[length]))) {
-        return false;
-    }
-    parser->at += length;
-    return true;
-}
-
-static Operand *expected(Parser *parser, const char *what) {
-    g_autofree char *rest = text_excerpt(skip_spaces(parser), -1);
-    if (*rest) {
-        error_set(parser->error, ERROR_INPUT, "expected %s at \"%s\"", what, rest);
-    } else {
-        error_set(parser->error, ERROR_INPUT, "expected %s at the end", what);
-    }
-    return NULL;
-}
-
-static bool is_value(Parser *parser, const Operand *operand) {
-    return operand && (operand->len > 0 ||
-                       error_set(parser->error, ERROR_INPUT,
-                                 "a comparison is not a number: join comparisons with and, or"));
 }
 
 static bool is_condition(Parser *parser, const Operand *operand) {
@@ -94,12 +55,13 @@ static size_t unit_length(const char *text) {
 
 static Operand *parse_number(Parser *parser, double value) {
     const char *digits_end = parser->at;
-    const char *word = skip_spaces(parser);
+    const char *word = parser_skip_spaces(parser);
     size_t length = unit_length(word);
     size_t with_period = word[length] == '/' ? length + 1 + unit_length(word + length + 1) : 0;
     Unit unit = UNIT_NONE;
     if (length == 1 && *word == 'm') {
-        return expected(parser, "min, ms or a plain number, as m could mean several things,");
+        return parser_expected(parser,
+                               "min, ms or a plain number, as m could mean several things,");
     }
     if (with_period && !selector_is_word_byte(word[with_period]) &&
         unit_parse(word, with_period, &unit)) {
@@ -107,16 +69,19 @@ static Operand *parse_number(Parser *parser, double value) {
     } else if (unit_parse(word, length, &unit)) {
         parser->at += length;
     } else if (length > 0 && word == digits_end) {
-        return expected(parser, "a unit such as ms, s, %, MiB or /s");
+        return parser_expected(parser, "a unit such as ms, s, %, MiB or /s");
     }
     if (*parser->at == ',') {
-        return expected(parser, "a number with a decimal point and no commas");
+        return parser_expected(parser, "a number with a decimal point and no commas");
     }
     return operand_of(term_constant(&parser->expression->pool, value, unit));
 }
 
-static Operand *parse_selector(Parser *parser) {
-    g_autoptr(GArray) selected = selector_read(parser->index, &parser->at, parser->error);
+Operand *parse_selector(Parser *parser) {
+    const char *start = parser->at;
+    bool is_unborn = false;
+    g_autoptr(GArray) selected =
+        selector_read(parser->index, &parser->at, &is_unborn, parser->error);
     if (!selected) {
         return NULL;
     }
@@ -129,44 +94,29 @@ static Operand *parse_selector(Parser *parser) {
     for (guint i = 0; i < selected->len; i++) {
         size_t series = g_array_index(selected, size_t, i);
         parser->reads[series] = true;
-        g_ptr_array_add(operand, (Term *)term_series(pool, series));
+        g_ptr_array_add(operand, (Term *)(is_unborn ? term_zero_beside(pool, series)
+                                                    : term_series(pool, series)));
+    }
+    if (is_unborn) {
+        g_autofree char *shown = text_printable(start, parser->at - start);
+        notices_warn(pool->notices, "no series matches %s, so there were no such failures", shown);
     }
     return operand;
 }
 
-/* After the opening parenthesis. */
-static Operand *parse_group(Parser *parser) {
+Operand *parse_group(Parser *parser) {
     if (++parser->depth > LIMIT_NESTING) {
         error_set(parser->error, ERROR_LIMIT, "more than %d parentheses are open", LIMIT_NESTING);
         return NULL;
     }
     g_autoptr(Operand) inner = parse_either(parser);
     parser->depth--;
-    return !inner || accept(parser, ")") ? g_steal_pointer(&inner) : expected(parser, "\")\"");
-}
-
-/* After a word and its opening parenthesis. */
-static Operand *parse_call(Parser *parser, const char *word, size_t length) {
-    static const char *const names[] = {[AGGREGATE_SUM] = "sum",
-                                        [AGGREGATE_MEAN] = "avg",
-                                        [AGGREGATE_MIN] = "min",
-                                        [AGGREGATE_MAX] = "max"};
-    for (Aggregate aggregate = 0; aggregate < G_N_ELEMENTS(names); aggregate++) {
-        if (length == strlen(names[aggregate]) &&
-            g_ascii_strncasecmp(word, names[aggregate], length) == 0) {
-            g_autoptr(Operand) members = parse_group(parser);
-            return is_value(parser, members)
-                       ? operand_of(term_aggregate(&parser->expression->pool, aggregate, members,
-                                                   parser->error))
-                       : NULL;
-        }
-    }
-    parser->at = word;
-    return expected(parser, "a series, or sum, avg, min or max (counters are already rates),");
+    return !inner || parser_accept(parser, ")") ? g_steal_pointer(&inner)
+                                                : parser_expected(parser, "\")\"");
 }
 
 static Operand *parse_primary(Parser *parser) {
-    const char *start = skip_spaces(parser);
+    const char *start = parser_skip_spaces(parser);
     size_t name = name_index_prefix_length(parser->index, start);
     double value = 0;
     size_t digits = number_scan(start, strlen(start), &value);
@@ -175,58 +125,33 @@ static Operand *parse_primary(Parser *parser) {
         return parse_number(parser, value);
     }
     size_t word = strspn(start, G_CSET_a_2_z G_CSET_A_2_Z "_");
-    if (start[word] == '(' && name <= word) {
-        parser->at += word + 1;
-        return word == 0 ? parse_group(parser) : parse_call(parser, start, word);
+    if (name <= word && starts_call(start + word, name == 0)) {
+        parser->at += word;
+        return word == 0 && parser_accept(parser, "(") ? parse_group(parser)
+                                                       : parse_call(parser, start, word);
     }
     if (name == 0 && !selector_is_word_byte(*start) && (!*start || !strchr("\"'`", *start))) {
-        return expected(parser, "a series or a number");
+        return parser_expected(parser, "a series or a number");
     }
     return parse_selector(parser);
 }
 
-/* Pairs up terms that have the same labels. A lone term without any goes with every other. */
-static GArray *pair_up(Parser *parser, const Operand *left, const Operand *right) {
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Check));
-    bool left_is_lone = left->len == 1 && (!first_term(left)->labels || right->len == 1);
-    if (left_is_lone || (right->len == 1 && !first_term(right)->labels)) {
-        for (guint i = 0; i < MAX(left->len, right->len); i++) {
-            Check pair = {left->pdata[left_is_lone ? 0 : i], right->pdata[left_is_lone ? i : 0]};
-            g_array_append_val(pairs, pair);
-        }
-        return g_steal_pointer(&pairs);
-    }
-    g_autoptr(GHashTable) by_labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < right->len; i++) {
-        g_hash_table_insert(by_labels, term_labels(right->pdata[i]), right->pdata[i]);
-    }
-    for (guint i = 0; i < left->len; i++) {
-        g_autofree char *key = term_labels(left->pdata[i]);
-        Check pair = {left->pdata[i], g_hash_table_lookup(by_labels, key)};
-        if (pair.bound) {
-            g_array_append_val(pairs, pair);
-        }
-    }
-    if (pairs->len == 0) {
-        error_set(parser->error, ERROR_INPUT,
-                  "the series on the two sides have different labels: narrow each side to one "
-                  "series, or add them up, as in sum(errors) / sum(requests)");
-        return NULL;
-    }
-    return g_steal_pointer(&pairs);
-}
-
-static Operand *combine(Parser *parser, TermKind kind, const Operand *left, const Operand *right) {
-    g_autoptr(GArray) pairs =
-        is_value(parser, right) && is_value(parser, left) ? pair_up(parser, left, right) : NULL;
+/* After the operator. */
+static Operand *combine(Parser *parser, TermKind kind, const Operand *left,
+                        Operand *(*parse_side)(Parser *)) {
+    g_auto(Grouping) matching = {0};
+    g_autoptr(Operand) right = parse_matching(parser, &matching) ? parse_side(parser) : NULL;
+    g_autoptr(GArray) pairs = parser_is_value(parser, right) && parser_is_value(parser, left)
+                                  ? terms_pair(left, right, &matching, parser->error)
+                                  : NULL;
     if (!pairs) {
         return NULL;
     }
     g_autoptr(Operand) result = g_ptr_array_new();
     for (guint i = 0; i < pairs->len; i++) {
-        Check pair = g_array_index(pairs, Check, i);
+        TermPair pair = g_array_index(pairs, TermPair, i);
         const Term *term =
-            term_combine(&parser->expression->pool, kind, pair.subject, pair.bound, parser->error);
+            term_combine(&parser->expression->pool, kind, pair.left, pair.right, parser->error);
         if (!term) {
             return NULL;
         }
@@ -237,22 +162,20 @@ static Operand *combine(Parser *parser, TermKind kind, const Operand *left, cons
 
 static Operand *parse_product(Parser *parser) {
     Operand *result = parse_primary(parser);
-    while (result && (accept(parser, "*") || accept(parser, "/"))) {
+    while (result && (parser_accept(parser, "*") || parser_accept(parser, "/"))) {
         TermKind kind = parser->at[-1] == '*' ? TERM_MULTIPLY : TERM_DIVIDE;
         g_autoptr(Operand) left = result;
-        g_autoptr(Operand) right = parse_primary(parser);
-        result = combine(parser, kind, left, right);
+        result = combine(parser, kind, left, parse_primary);
     }
     return result;
 }
 
 static Operand *parse_sum(Parser *parser) {
     Operand *result = parse_product(parser);
-    while (result && (accept(parser, "+") || accept(parser, "-"))) {
+    while (result && (parser_accept(parser, "+") || parser_accept(parser, "-"))) {
         TermKind kind = parser->at[-1] == '+' ? TERM_ADD : TERM_SUBTRACT;
         g_autoptr(Operand) left = result;
-        g_autoptr(Operand) right = parse_product(parser);
-        result = combine(parser, kind, left, right);
+        result = combine(parser, kind, left, parse_product);
     }
     return result;
 }
@@ -276,7 +199,7 @@ static const struct {
 /* Its row in RELATIONS, or -1. */
 static int accept_relation(Parser *parser) {
     for (int row = 0; row < (int)G_N_ELEMENTS(RELATIONS); row++) {
-        if (accept(parser, RELATIONS[row].symbol)) {
+        if (parser_accept(parser, RELATIONS[row].symbol)) {
             return row;
         }
     }
@@ -318,16 +241,24 @@ static Operand *parse_comparison(Parser *parser) {
     if (row < 0) {
         return g_steal_pointer(&left);
     }
+    g_auto(Grouping) matching = {0};
+    bool is_matched = parse_matching(parser, &matching);
     start = parser->at;
-    g_autoptr(Operand) right = parse_sum(parser);
-    if (!is_value(parser, right) || !is_value(parser, left)) {
+    g_autoptr(Operand) right = is_matched ? parse_sum(parser) : NULL;
+    if (!parser_is_value(parser, right) || !parser_is_value(parser, left)) {
         return NULL;
     }
     g_autofree char *right_text = text_since(parser, start);
     bool mirror = first_term(left)->is_constant;
-    GArray *checks = mirror ? pair_up(parser, right, left) : pair_up(parser, left, right);
-    if (!checks) {
+    g_autoptr(GArray) pairs =
+        terms_pair(mirror ? right : left, mirror ? left : right, &matching, parser->error);
+    if (!pairs) {
         return NULL;
+    }
+    GArray *checks = g_array_new(false, false, sizeof(Check));
+    for (guint i = 0; i < pairs->len; i++) {
+        TermPair pair = g_array_index(pairs, TermPair, i);
+        g_array_append_vals(checks, &(Check){pair.left, pair.right}, 1);
     }
     unsigned relation = RELATIONS[row].relation;
     if (mirror && !g_str_equal(RELATIONS[row].symbol, RELATIONS[row].mirrored)) {
@@ -342,11 +273,16 @@ static Operand *parse_comparison(Parser *parser) {
 static Operand *parse_joined(Parser *parser, Operand *(*parse_side)(Parser *), const char *word,
                              const char *symbol, Step step) {
     Operand *result = parse_side(parser);
-    while (result && (accept(parser, word) || accept(parser, symbol))) {
+    while (result && (parser_accept(parser, word) || parser_accept(parser, symbol))) {
         g_autoptr(Operand) left = result;
         g_autoptr(Operand) right = parse_side(parser);
-        result = is_condition(parser, right) && is_condition(parser, left) ? add_step(parser, step)
-                                                                           : NULL;
+        if (step == STEP_OR && parser->depth > 0 && right && left->len > 0 && right->len > 0) {
+            result = terms_or(&parser->expression->pool, left, right, parser->error);
+        } else {
+            result = is_condition(parser, right) && is_condition(parser, left)
+                         ? add_step(parser, step)
+                         : NULL;
+        }
     }
     return result;
 }
@@ -364,9 +300,9 @@ static Operand *parse_whole(Parser *parser) {
     /* A name alone is that series, even one such as "500". */
     bool is_name = *start && !start[name_index_prefix_length(parser->index, start)];
     g_autoptr(Operand) whole = is_name ? parse_selector(parser) : parse_either(parser);
-    if (whole && *skip_spaces(parser)) {
-        return expected(parser,
-                        whole->len ? "a comparison such as < or >=" : "and, or or nothing more");
+    if (whole && *parser_skip_spaces(parser)) {
+        return parser_expected(parser, whole->len ? "a comparison such as < or >="
+                                                  : "and, or or nothing more");
     }
     if (!whole || whole->len == 0) {
         return g_steal_pointer(&whole);

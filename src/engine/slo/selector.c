@@ -2,10 +2,20 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/series/histogram.h"
+#include "engine/series/loose_name.h"
+#include "engine/slo/failures.h"
+
+/* The metrics that a loose name may stand for. */
+typedef struct {
+    const char *first;
+    const char *second; /* or NULL */
+} Spellings;
 
 struct NameIndex {
     const Frame *frame;
     GHashTable *by_metric; /* metric -> GArray of size_t */
+    GHashTable *loose;     /* key -> Spellings; NULL until it is needed */
     size_t longest_name;
 };
 
@@ -44,6 +54,7 @@ NameIndex *name_index_new(const Frame *frame) {
 void name_index_free(NameIndex *index) {
     if (index) {
         g_hash_table_unref(index->by_metric);
+        g_clear_pointer(&index->loose, g_hash_table_unref);
         g_free(index);
     }
 }
@@ -52,7 +63,7 @@ bool selector_is_word_byte(char c) {
     return g_ascii_isalnum(c) || c == '_' || c == '.' || c == ':' || (guchar)c >= 0x80;
 }
 
-size_t name_index_prefix_length(const NameIndex *index, const char *text) {
+static size_t exact_length(const NameIndex *index, const char *text) {
     g_autofree char *name = g_strndup(text, index->longest_name);
     for (size_t length = strlen(name); length > 0; length--) {
         size_t series;
@@ -68,6 +79,60 @@ size_t name_index_prefix_length(const NameIndex *index, const char *text) {
 
 static const char *after_spaces(const char *text) {
     return text + strspn(text, " \t\r\n");
+}
+
+static void loose_add(NameIndex *index, const char *metric, size_t length) {
+    g_autofree char *key = loose_name_key(metric, length);
+    Spellings *known = g_hash_table_lookup(index->loose, key);
+    if (known) {
+        known->second = known->second ? known->second : metric;
+    } else if (*key) {
+        g_hash_table_insert(index->loose, g_steal_pointer(&key),
+                            g_memdup2(&(Spellings){metric, NULL}, sizeof(Spellings)));
+    }
+}
+
+static const Spellings *loose_find(NameIndex *index, const char *key) {
+    if (!index->loose) {
+        index->loose = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        for (size_t series = 0; series < frame_series_count(index->frame); series++) {
+            const char *metric = frame_series(index->frame, series)->metric;
+            const GArray *members = g_hash_table_lookup(index->by_metric, metric);
+            if (g_array_index(members, size_t, 0) == series) {
+                size_t stem = loose_name_length_without_unit(metric);
+                loose_add(index, metric, stem);
+                if (metric[stem]) {
+                    loose_add(index, metric, strlen(metric));
+                }
+            }
+        }
+    }
+    return g_hash_table_lookup(index->loose, key);
+}
+
+static size_t loose_length(NameIndex *index, const char *text) {
+    g_autoptr(GString) key = g_string_new(NULL);
+    const char *end = text + strlen(text);
+    const char *at = text;
+    size_t longest = 0;
+    for (gunichar c; key->len <= index->longest_name && (c = loose_name_next(&at, end));) {
+        g_string_append_unichar(key, c);
+        if (!(selector_is_word_byte(at[-1]) && selector_is_word_byte(*at)) &&
+            loose_find(index, key->str)) {
+            longest = (size_t)(at - text);
+        }
+    }
+    return longest;
+}
+
+/* Names as they are written come first, and spare most SLOs the loose index. */
+size_t name_index_prefix_length(NameIndex *index, const char *text) {
+    size_t exact = exact_length(index, text);
+    const char *rest = after_spaces(text + exact);
+    bool ends_name = !*rest || char_is_among(*rest, "-+*/<>=!&|){[");
+    bool is_number = exact == 0 && strspn(text, "0123456789.") == strcspn(text, " )");
+    size_t loose = (exact > 0 && ends_name) || is_number ? 0 : loose_length(index, text);
+    return MAX(exact, loose);
 }
 
 /* A quoted text, or a bare one up to any of `stops`. */
@@ -117,10 +182,59 @@ static bool read_matcher(const char **text, Matcher *matcher, GError **error) {
            error_set(error, ERROR_INPUT, "\"%s\" is not a regular expression", shown);
 }
 
+/* Prometheus 3 spells le="1" as le="1.0". */
+static bool is_same_bound(const Matcher *matcher, const char *value) {
+    double wanted = 0;
+    double bound = 0;
+    return (g_str_equal(matcher->key, "le") || g_str_equal(matcher->key, "quantile")) &&
+           histogram_parse_bound(matcher->value, &wanted) && histogram_parse_bound(value, &bound) &&
+           wanted == bound;
+}
+
 static bool matcher_accepts(const Matcher *matcher, const char *value) {
-    bool matches = matcher->pattern ? g_regex_match(matcher->pattern, value, 0, NULL)
-                                    : g_str_equal(matcher->value, value);
+    bool matches = matcher->pattern
+                       ? g_regex_match(matcher->pattern, value, 0, NULL)
+                       : g_str_equal(matcher->value, value) || is_same_bound(matcher, value);
     return matches != matcher->negated;
+}
+
+/* Gives the matcher's key, or its value, the series' own spelling, unless one has it as typed. */
+static void matcher_respell(Matcher *matcher, bool of_value, const Frame *frame,
+                            const GArray *candidates) {
+    char **typed = of_value ? &matcher->value : &matcher->key;
+    const char *meant = NULL;
+    for (guint i = 0; i < candidates->len; i++) {
+        const SeriesInfo *info = frame_series(frame, g_array_index(candidates, size_t, i));
+        for (const Label *label = info->labels; label < info->labels + info->label_count; label++) {
+            const char *word = of_value ? label->value : label->key;
+            if (of_value && !g_str_equal(label->key, matcher->key)) {
+                continue;
+            }
+            if (g_str_equal(word, *typed)) {
+                return;
+            }
+            meant = !meant && loose_name_equal(word, *typed) ? word : meant;
+        }
+    }
+    if (meant) {
+        g_free(*typed);
+        *typed = g_strdup(meant);
+    }
+}
+
+/* Whether it picks outcomes that are failures from counters of other outcomes. */
+static bool asks_for_failures(const Matcher *matcher, const Frame *frame,
+                              const GArray *candidates) {
+    static const char *const failures[] = {"500",    "502",      "503",        "504",
+                                           "429",    "5xx",      "error",      "failure",
+                                           "failed", "Internal", "Unavailable"};
+    const SeriesInfo *info = frame_series(frame, g_array_index(candidates, size_t, 0));
+    bool asks = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
+        asks |= matcher_accepts(matcher, failures[i]);
+    }
+    return asks && info->kind == SERIES_COUNTER && label_is_outcome(matcher->key) &&
+           series_info_label(info, matcher->key);
 }
 
 static bool refuse_matcher(const Frame *frame, const GArray *candidates, const Matcher *matcher,
@@ -149,8 +263,12 @@ static bool refuse_matcher(const Frame *frame, const GArray *candidates, const M
 }
 
 /* Keeps the series that pass. As in Prometheus, a missing label is an empty one. */
-static bool apply_matcher(const Frame *frame, const Matcher *matcher, GArray *selected,
+static bool apply_matcher(const Frame *frame, Matcher *matcher, GArray *selected, bool *is_unborn,
                           GError **error) {
+    matcher_respell(matcher, false, frame, selected);
+    if (!matcher->pattern) {
+        matcher_respell(matcher, true, frame, selected);
+    }
     guint kept = 0;
     for (guint i = 0; i < selected->len; i++) {
         size_t series = g_array_index(selected, size_t, i);
@@ -158,6 +276,10 @@ static bool apply_matcher(const Frame *frame, const Matcher *matcher, GArray *se
         if (matcher_accepts(matcher, value ? value : "")) {
             g_array_index(selected, size_t, kept++) = series;
         }
+    }
+    if (kept == 0 && asks_for_failures(matcher, frame, selected)) {
+        *is_unborn = true;
+        return true;
     }
     if (kept == 0) {
         return refuse_matcher(frame, selected, matcher, error);
@@ -167,7 +289,7 @@ static bool apply_matcher(const Frame *frame, const Matcher *matcher, GArray *se
 }
 
 /* `*text` is at the opening brace. */
-static bool apply_matchers(const Frame *frame, const char **text, GArray *selected,
+static bool apply_matchers(const Frame *frame, const char **text, GArray *selected, bool *is_unborn,
                            GError **error) {
     do {
         *text = after_spaces(*text + 1);
@@ -176,7 +298,7 @@ static bool apply_matchers(const Frame *frame, const char **text, GArray *select
         }
         g_auto(Matcher) matcher = {0};
         if (!read_matcher(text, &matcher, error) ||
-            !apply_matcher(frame, &matcher, selected, error)) {
+            !apply_matcher(frame, &matcher, selected, is_unborn, error)) {
             return false;
         }
         *text = after_spaces(*text);
@@ -210,34 +332,64 @@ static void refuse_name(const Frame *frame, const char *name, GError **error) {
     }
 }
 
-static char *read_name(const NameIndex *index, const char **text, GError **error) {
+static char *read_name(NameIndex *index, const char **text, GError **error) {
     size_t length = name_index_prefix_length(index, *text);
     if (length == 0) {
-        return read_word(text, " \t\r\n<>=!{)/*+&|", error);
+        return read_word(text, " \t\r\n<>=!{)/*+&|[", error);
     }
     *text += length;
     return g_strndup(*text - length, length);
 }
 
-GArray *selector_read(const NameIndex *index, const char **text, GError **error) {
-    g_autofree char *name = read_name(index, text, error);
-    if (!name) {
-        return NULL;
+static bool has_labels_of(const SeriesInfo *info, const SeriesInfo *named) {
+    for (size_t i = 0; i < named->label_count; i++) {
+        if (g_strcmp0(series_info_label(info, named->labels[i].key), named->labels[i].value) != 0) {
+            return false;
+        }
     }
-    bool has_matchers = *after_spaces(*text) == '{';
-    size_t series;
-    if (!has_matchers && frame_find_series(index->frame, name, &series)) {
-        return g_array_append_val(g_array_new(false, false, sizeof(size_t)), series);
-    }
+    return true;
+}
+
+/* As in PromQL, a series' own name also selects those that have more labels. */
+static GArray *select_named(NameIndex *index, const char *name, GError **error) {
     GArray *members = g_hash_table_lookup(index->by_metric, name);
-    if (!members) {
-        refuse_name(index->frame, name, error);
-        return NULL;
+    size_t series = 0;
+    if (members) {
+        return g_array_copy(members);
     }
-    g_autoptr(GArray) selected = g_array_copy(members);
-    if (has_matchers) {
+    if (frame_find_series(index->frame, name, &series)) {
+        const SeriesInfo *named = frame_series(index->frame, series);
+        members = g_hash_table_lookup(index->by_metric, named->metric);
+        GArray *selected = g_array_new(false, false, sizeof(size_t));
+        for (guint i = 0; i < members->len; i++) {
+            series = g_array_index(members, size_t, i);
+            g_array_append_vals(selected, &series,
+                                has_labels_of(frame_series(index->frame, series), named));
+        }
+        return selected;
+    }
+    g_autofree char *key = loose_name_key(name, strlen(name));
+    const Spellings *meant = loose_find(index, key);
+    if (meant && !meant->second) {
+        return g_array_copy(g_hash_table_lookup(index->by_metric, meant->first));
+    }
+    if (meant) {
+        g_autofree char *first = text_printable(meant->first, -1);
+        g_autofree char *second = text_printable(meant->second, -1);
+        error_set(error, ERROR_INPUT, "the name may be \"%s\" or \"%s\"; write it as one of them",
+                  first, second);
+    } else {
+        refuse_name(index->frame, name, error);
+    }
+    return NULL;
+}
+
+GArray *selector_read(NameIndex *index, const char **text, bool *is_unborn, GError **error) {
+    g_autofree char *name = read_name(index, text, error);
+    g_autoptr(GArray) selected = name ? select_named(index, name, error) : NULL;
+    if (selected && *after_spaces(*text) == '{') {
         *text = after_spaces(*text);
-        if (!apply_matchers(index->frame, text, selected, error)) {
+        if (!apply_matchers(index->frame, text, selected, is_unborn, error)) {
             return NULL;
         }
     }

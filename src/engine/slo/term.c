@@ -3,17 +3,21 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
+#include "engine/slo/failures.h"
 
 TermPool term_pool_make(const Observations *observations, Notices *notices) {
-    return (TermPool){observations, notices, g_ptr_array_new_with_free_func(g_free)};
+    return (TermPool){observations, notices, g_ptr_array_new_with_free_func(g_free),
+                      .recorded = g_hash_table_new(NULL, NULL)};
 }
 
 void term_pool_clear(TermPool *pool) {
     g_clear_pointer(&pool->memory, g_ptr_array_unref);
+    g_clear_pointer(&pool->recorded, g_hash_table_unref);
 }
 
-static const Term *pool_add(TermPool *pool, Term term) {
+Term *term_add(TermPool *pool, Term term) {
     Term *own = g_memdup2(&term, sizeof term);
     g_ptr_array_add(pool->memory, own);
     return own;
@@ -24,14 +28,75 @@ const Term *term_constant(TermPool *pool, double value, Unit unit) {
         value *= unit.scale;
         unit = UNIT_NONE;
     }
-    return pool_add(pool, (Term){TERM_CONSTANT, unit, .is_constant = true, .constant = value});
+    return term_add(pool, (Term){TERM_CONSTANT, unit, .is_constant = true, .constant = value});
+}
+
+float *term_column_new(TermPool *pool, GError **error) {
+    size_t epoch_count = frame_epoch_count(pool->observations->frame);
+    pool->column_bytes += epoch_count * sizeof(float);
+    if (pool->column_bytes > LIMIT_MEMORY_BYTES / 4) {
+        error_set(error, ERROR_LIMIT, "its functions need more than %zu bytes; select fewer series",
+                  (size_t)LIMIT_MEMORY_BYTES / 4);
+        return NULL;
+    }
+    float *column = g_new(float, epoch_count + 1);
+    g_ptr_array_add(pool->memory, column);
+    return column;
+}
+
+/* Zero in the epochs in which the input has any value, and NaN in the others. */
+static const float *zeros_of(TermPool *pool, const char *input) {
+    float *zeros = g_hash_table_lookup(pool->recorded, input);
+    if (zeros) {
+        return zeros;
+    }
+    const Frame *frame = pool->observations->frame;
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(size_t));
+    for (size_t series = 0; series < frame_series_count(frame); series++) {
+        g_array_append_vals(members, &series, frame_series(frame, series)->input == input);
+    }
+    zeros = g_new(float, frame_epoch_count(frame));
+    for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch++) {
+        zeros[epoch] = NAN;
+        for (guint i = 0; i < members->len && isnan(zeros[epoch]); i++) {
+            zeros[epoch] = 0 * frame_get(frame, g_array_index(members, size_t, i), epoch);
+        }
+    }
+    g_ptr_array_add(pool->memory, zeros);
+    g_hash_table_insert(pool->recorded, (char *)input, zeros);
+    return zeros;
+}
+
+/* The epoch of its first value, if that was the first failure; else 0. A rate has none in the first
+ * epoch. */
+static size_t birth_of(const Observations *observations, size_t series) {
+    const Frame *frame = observations->frame;
+    size_t first = 0;
+    while (first < frame_epoch_count(frame) && isnan(frame_get(frame, series, first))) {
+        first++;
+    }
+    bool is_born = first > 1 && first < frame_epoch_count(frame) &&
+                   (frame_series(frame, series)->kind == SERIES_COUNTER ||
+                    frame_get(frame, series, first) > 0);
+    return is_born && series_counts_failures(observations, series) ? first : 0;
 }
 
 const Term *term_series(TermPool *pool, size_t series) {
     const SeriesInfo *info = frame_series(pool->observations->frame, series);
-    return pool_add(pool, (Term){TERM_SERIES, info->unit,
-                                 .worse = pool->observations->meanings[series].worse,
-                                 .series = series, .labels = info->label_count ? info : NULL});
+    size_t birth = birth_of(pool->observations, series);
+    return term_add(
+        pool, (Term){TERM_SERIES, info->unit, .worse = pool->observations->meanings[series].worse,
+                     .series = series, .labels = info->label_count ? info : NULL,
+                     .column = birth ? zeros_of(pool, info->input) : NULL, .birth = birth});
+}
+
+const Term *term_zero_beside(TermPool *pool, size_t series) {
+    Term zero = *term_series(pool, series);
+    zero.kind = TERM_MULTIPLY;
+    zero.left = term_series(pool, series);
+    zero.right = term_constant(pool, 0, UNIT_NONE);
+    zero.worse = WORSE_HIGHER;
+    return term_add(pool, zero);
 }
 
 char *term_labels(const Term *term) {
@@ -42,8 +107,9 @@ char *term_labels(const Term *term) {
 double term_value(const Term *term, const Frame *frame, size_t epoch) {
     if (!term->left) {
         return term->kind == TERM_CONSTANT ? term->constant
-               : term->kind == TERM_SERIES ? frame_get(frame, term->series, epoch)
-                                           : term->column[epoch];
+               : term->kind == TERM_AGGREGATE || epoch < term->birth
+                   ? term->column[epoch]
+                   : frame_get(frame, term->series, epoch);
     }
     double left = term_value(term->left, frame, epoch);
     double right = term_value(term->right, frame, epoch);
@@ -75,7 +141,7 @@ static const Term *convert(TermPool *pool, const Term *term, Unit unit) {
     converted.unit = unit;
     converted.left = term;
     converted.right = term_constant(pool, term->unit.scale / unit.scale, UNIT_NONE);
-    return pool_add(pool, converted);
+    return term_add(pool, converted);
 }
 
 static char *name_of(const TermPool *pool, const Term *term) {
@@ -109,7 +175,7 @@ static const Term *assume_unit(TermPool *pool, const Term *term, Unit stated) {
     Term assumed = *term;
     assumed.unit =
         (Unit){stated.dimension, term->unit.scale * (percent ? 0.01 : 1), stated.per_second};
-    return pool_add(pool, assumed);
+    return term_add(pool, assumed);
 }
 
 static bool refuse_units(const Term *a, const Term *b, GError **error) {
@@ -197,42 +263,5 @@ const Term *term_combine(TermPool *pool, TermKind kind, const Term *left, const 
         *share = convert(pool, *share, UNIT_NONE);
         term.unit = first->unit;
     }
-    return pool_add(pool, term);
-}
-
-static double accumulate(Aggregate aggregate, double so_far, double value) {
-    return aggregate == AGGREGATE_MIN   ? fmin(so_far, value)
-           : aggregate == AGGREGATE_MAX ? fmax(so_far, value)
-                                        : so_far + value;
-}
-
-/* Worked out at once, or x / sum(x) would cost the square of the number of series. */
-const Term *term_aggregate(TermPool *pool, Aggregate aggregate, const GPtrArray *terms,
-                           GError **error) {
-    const Frame *frame = pool->observations->frame;
-    size_t epoch_count = frame_epoch_count(frame);
-    g_autofree double *totals = g_new0(double, epoch_count);
-    g_autofree size_t *counts = g_new0(size_t, epoch_count);
-    const Term *first = terms->pdata[0];
-    for (guint i = 0; i < terms->len; i++) {
-        const Term *member = terms->pdata[i];
-        if (!terms_align(pool, &first, &member, error)) {
-            return NULL;
-        }
-        for (size_t epoch = 0; epoch < epoch_count; epoch++) {
-            double value = term_value(member, frame, epoch);
-            if (!isnan(value)) {
-                totals[epoch] =
-                    counts[epoch]++ ? accumulate(aggregate, totals[epoch], value) : value;
-            }
-        }
-    }
-    float *column = g_new(float, epoch_count);
-    g_ptr_array_add(pool->memory, column);
-    for (size_t epoch = 0; epoch < epoch_count; epoch++) {
-        double divisor = aggregate == AGGREGATE_MEAN ? (double)counts[epoch] : 1;
-        column[epoch] = counts[epoch] ? (float)(totals[epoch] / divisor) : NAN;
-    }
-    return pool_add(pool, (Term){TERM_AGGREGATE, first->unit, first->is_constant, first->rescaled,
-                                 first->worse, first->series, .column = column});
+    return term_add(pool, term);
 }

@@ -26,7 +26,8 @@ struct Term {
     size_t series;            /* the first that it reads */
     const SeriesInfo *labels; /* the series whose labels it goes by; NULL if it has none */
     double constant;
-    const float *column; /* an aggregate's values */
+    const float *column; /* an aggregate's values, and a series' before its birth */
+    size_t birth;        /* see engine/slo/failures.h */
     const Term *left;
     const Term *right;
 };
@@ -36,19 +37,28 @@ typedef struct {
     const Observations *observations;
     Notices *notices; /* is told of every unit that had to be assumed */
     GPtrArray *memory;
+    size_t column_bytes;
+    GHashTable *recorded; /* input -> a column that is zero where it has data */
 } TermPool;
 
 TermPool term_pool_make(const Observations *observations, Notices *notices);
 void term_pool_clear(TermPool *pool);
 
+/* The pool's own copy. */
+Term *term_add(TermPool *pool, Term term);
+
+/* Room for a value per epoch. Fails if the pool has too many. */
+float *term_column_new(TermPool *pool, GError **error);
+
 const Term *term_constant(TermPool *pool, double value, Unit unit);
 const Term *term_series(TermPool *pool, size_t series);
 
-/* These fail if the units do not go together. An aggregate leaves out missing values. */
+/* Zero wherever the series has a value. */
+const Term *term_zero_beside(TermPool *pool, size_t series);
+
+/* Fails if the units do not go together. */
 const Term *term_combine(TermPool *pool, TermKind kind, const Term *left, const Term *right,
                          GError **error);
-const Term *term_aggregate(TermPool *pool, Aggregate aggregate, const GPtrArray *terms,
-                           GError **error);
 
 /* Replaces one of the two so that both are in the same unit. A number without a unit is in the
  * other's. */

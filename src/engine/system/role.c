@@ -67,6 +67,11 @@ void role_guess(const SeriesInfo *info, Senses senses, Meaning *meaning) {
         set(meaning, ROLE_OTHER, SYMPTOM_ERRORS, WORSE_EITHER);
         return;
     }
+    if (g_str_has_suffix(info->metric, "_bucket") && series_info_label(info, "le")) {
+        meaning->part = PART_CODE;
+        set(meaning, ROLE_OTHER, SYMPTOM_LATENCY, WORSE_EITHER);
+        return;
+    }
     senses |= label_senses(info);
     meaning->part = part_of(senses);
     Role symptom = senses & SENSE_OUTBOUND ? ROLE_OUTBOUND : ROLE_SYMPTOM;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "engine/series/samples.h"
 
 enum { LONGEST_NUMBER = 400 }; /* the largest double, written out in full */
 
@@ -27,6 +28,13 @@ bool cell_is_missing(const char *text, size_t length) {
         }
     }
     return length == 0;
+}
+
+double cell_missing_value(const char *text, size_t length) {
+    size_t sign = length > 0 && (*text == '+' || *text == '-');
+    bool is_infinite = length >= sign + 3 && (g_ascii_strncasecmp(text + sign, "inf", 3) == 0 ||
+                                              memcmp(text + sign, "∞", 3) == 0);
+    return !is_infinite ? NAN : *text == '-' ? -SAMPLE_INFINITE : SAMPLE_INFINITE;
 }
 
 static size_t space_length(const char *text) {
@@ -197,7 +205,7 @@ static bool fail_to_scan(const char *text, const NumberStyle *style, GError **er
 bool cell_read(const char *text, NumberStyle *style, CellHistory *history, double *value,
                GError **error) {
     if (cell_is_missing(text, strlen(text))) {
-        *value = NAN;
+        *value = cell_missing_value(text, strlen(text));
         return true;
     }
     if (style->mark == DECIMAL_AUTO && !settle_mark(text, style, error)) {

@@ -9,6 +9,9 @@
 /* Whether it is empty, or one of the many words for that: NaN, null, N/A, #DIV/0!, Inf. */
 bool cell_is_missing(const char *text, size_t length);
 
+/* Of a cell that is missing: NaN, or SAMPLE_INFINITE with the cell's sign. */
+double cell_missing_value(const char *text, size_t length);
+
 /* Reads the number that `text` starts with, in groups of thousands or not, given a `mark` other
  * than DECIMAL_AUTO. Returns what follows it, without spaces, or NULL if there is no number. */
 const char *cell_scan_number(const char *text, DecimalMark mark, double *value);
@@ -49,6 +52,6 @@ typedef struct {
     double factor;     /* from `suffix` to `unit` */
 } CellHistory;
 
-/* NaN for a missing value. An error does not say where the cell is. */
+/* See cell_missing_value. An error does not say where the cell is. */
 bool cell_read(const char *text, NumberStyle *style, CellHistory *history, double *value,
                GError **error);

@@ -161,8 +161,11 @@ static Frame *assemble(const Loader *loader, LogDigest *digest, GError **error) 
     ExtraTimes times = {(TimeRange *)ranges->data, ranges->len,
                         digest ? log_series_step(digest) : 0,
                         digest ? digest->occurrences->len : 0};
+    ReadOptions read = *options;
+    read.objectives = loader->options->objectives;
+    read.keeps_secrets = loader->options->logs.keeps_secrets;
     g_autoptr(Frame) frame =
-        assemble_frame(loader->collection, times, options, loader->notices, error);
+        assemble_frame(loader->collection, times, &read, loader->notices, error);
     if (!frame) {
         return NULL;
     }

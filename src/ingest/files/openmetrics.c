@@ -2,6 +2,8 @@
  * as it is spelled, so labels are parsed once per series and not once per line. */
 #include "ingest/files/openmetrics.h"
 
+#include <math.h>
+
 #include "base/number.h"
 #include "base/timestamp.h"
 #include "ingest/files/cell.h"
@@ -118,6 +120,7 @@ static bool take_line(Reader *reader, char *text, GError **error) {
     if (!has_value && !cell_is_missing(number, strlen(number))) {
         return cell_fail(number, "is not a number; write: name{labels} value timestamp", error);
     }
+    value = has_value ? value : cell_missing_value(number, strlen(number));
     if (!*stamp || *stamp == '#') {
         return cell_fail(name,
                          "has no timestamp, and one scrape shows no change; "
@@ -132,7 +135,7 @@ static bool take_line(Reader *reader, char *text, GError **error) {
     if (!find_track(reader, name, &track, error)) {
         return false;
     }
-    return !track || !has_value ||
+    return !track || isnan(value) ||
            collection_add_sample(reader->collection, track, (Sample){fields.unix_ms, value}, error);
 }
 

@@ -131,7 +131,7 @@ static bool scan_any(const char *start, const char *end, char mark, double *valu
     if (number_parse(start, length, value)) {
         return true;
     }
-    *value = NAN;
+    *value = cell_missing_value(start, length);
     return cell_is_missing(start, length);
 }
 

@@ -192,8 +192,8 @@ static bool add_track(AnswerSeries *series, void *data, GError **error) {
     Track *track = collection_add_track(saved->collection, name, saved->input, error);
     for (guint i = 0; track && i < series->samples->len; i++) {
         Sample sample = g_array_index(series->samples, Sample, i);
-        if (!isinf(sample.value) &&
-            !collection_add_sample(saved->collection, track, sample, error)) {
+        sample.value = isinf(sample.value) ? copysign(SAMPLE_INFINITE, sample.value) : sample.value;
+        if (!collection_add_sample(saved->collection, track, sample, error)) {
             return false;
         }
     }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engine/series/label_secrets.h"
 #include "ingest/files/plain_row.h"
 #include "ingest/files/table_series.h"
 
@@ -233,7 +234,7 @@ static bool check_skipped_column(Reader *reader, size_t column, GError **error) 
                          reader->style.input, header->names->line, header->time_column + 1,
                          column + 1);
     }
-    g_autofree char *name = text_excerpt(names[column], -1);
+    g_autofree char *name = series_name_excerpt(names[column]);
     if (++reader->skipped_count <= NAMED_SKIPS) {
         notices_warn(
             reader->style.notices,

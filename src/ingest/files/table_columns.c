@@ -5,6 +5,7 @@
 
 #include "base/unit.h"
 #include "ingest/files/cell.h"
+#include "ingest/files/numbered_labels.h"
 #include "ingest/files/time_column.h"
 
 /* Best first: beside "metric", a "name" is a host's. */
@@ -208,5 +209,8 @@ TableColumns table_columns_judge(const TableHeader *header, bool is_whole) {
         columns.is_long |= columns.uses[i] > COLUMN_VALUE;
     }
     choose_metric_column(header, has_value_column, columns.uses);
+    size_t numbered = numbered_labels_find(header, is_whole, columns.uses);
+    columns.value_count -= numbered;
+    columns.is_long |= numbered > 0;
     return columns;
 }

@@ -2,8 +2,10 @@
  * combination of its naming cells, which is looked up once per row. */
 #include "ingest/files/table_series.h"
 
-#include "base/text.h"
+#include <math.h>
+
 #include "engine/series/footprint.h"
+#include "engine/series/label_secrets.h"
 
 typedef struct {
     Track *track;
@@ -15,6 +17,7 @@ struct TableSeries {
     NumberStyle *style;
     Collection *collection;
     size_t *value_columns;
+    GPtrArray *value_names; /* one each, and all different */
     size_t unit_column;
     GString *buffer;
 
@@ -59,7 +62,7 @@ static char *distinct_name(TableSeries *series, size_t column, GHashTable *taken
         return g_strdup(name);
     }
     if (!series->has_repeated_name) {
-        g_autofree char *excerpt = text_excerpt(name, -1);
+        g_autofree char *excerpt = series_name_excerpt(name);
         notices_warn(
             series->style->notices,
             "%s: several columns are named \"%s\"; a name that repeats gets a label \"column\"",
@@ -73,13 +76,10 @@ static char *distinct_name(TableSeries *series, size_t column, GHashTable *taken
 
 static bool start_wide(TableSeries *series, GError **error) {
     size_t count = series->layout->columns.value_count;
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     series->targets = g_new0(Target, count);
     for (size_t i = 0; i < count; i++) {
-        size_t column = series->value_columns[i];
-        g_autofree char *name = distinct_name(series, column, taken);
-        if (!target_init(series, &series->targets[i], name, column,
-                         series->layout->header.names->line, error)) {
+        if (!target_init(series, &series->targets[i], series->value_names->pdata[i],
+                         series->value_columns[i], series->layout->header.names->line, error)) {
             return false;
         }
     }
@@ -99,13 +99,16 @@ TableSeries *table_series_new(const TableLayout *layout, NumberStyle *style, Col
                       style,
                       collection,
                       .value_columns = g_new0(size_t, layout->columns.value_count),
+                      .value_names = g_ptr_array_new_with_free_func(g_free),
                       .unit_column = NO_COLUMN,
                       .buffer = g_string_new(NULL),
                       .has_units = layout->columns.has_units,
                       .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t column = 0, count = 0; column < layout->header.names->count; column++) {
         if (layout->columns.uses[column] == COLUMN_VALUE) {
             series->value_columns[count++] = column;
+            g_ptr_array_add(series->value_names, distinct_name(series, column, taken));
         } else if (layout->columns.uses[column] == COLUMN_UNIT) {
             series->unit_column = column;
         }
@@ -116,6 +119,7 @@ TableSeries *table_series_new(const TableLayout *layout, NumberStyle *style, Col
 void table_series_free(TableSeries *series) {
     if (series) {
         g_free(series->value_columns);
+        g_ptr_array_unref(series->value_names);
         g_string_free(series->buffer, true);
         g_free(series->targets);
         g_hash_table_unref(series->groups);
@@ -145,7 +149,7 @@ static void add_word(Naming *naming, const char *name, bool in_front) {
     g_string_insert(naming->metric, in_front ? 0 : -1, word);
 }
 
-static char *long_name(const TableSeries *series, const CsvRow *row, size_t value_column) {
+static char *long_name(const TableSeries *series, const CsvRow *row, const char *value_name) {
     g_autoptr(GString) metric = g_string_new(NULL);
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(Label));
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)series_info_free);
@@ -166,8 +170,8 @@ static char *long_name(const TableSeries *series, const CsvRow *row, size_t valu
             g_array_append_val(labels, label);
         }
     }
-    if (metric->len == 0 || !column_name_is_value(column_name(series, value_column))) {
-        add_word(&naming, column_name(series, value_column), false);
+    if (metric->len == 0 || !column_name_is_value(value_name)) {
+        add_word(&naming, value_name, false);
     }
     return series_name_format(metric->str, (Label *)labels->data, labels->len);
 }
@@ -196,7 +200,7 @@ static bool read_value(TableSeries *series, const CsvRow *row, size_t column, Ta
         cell = g_string_append(series->buffer, unit)->str;
     }
     if (!cell_read(cell, series->style, &target->history, value, error)) {
-        g_autofree char *name = text_excerpt(column_name(series, column), -1);
+        g_autofree char *name = series_name_excerpt(column_name(series, column));
         g_prefix_error(error, "%s:%zu: in column \"%s\", ", series->style->input, row->line, name);
         return false;
     }
@@ -209,10 +213,12 @@ static bool add_long_row(TableSeries *series, TimeMs time, const CsvRow *row, GE
     Target *targets = long_targets(series, row);
     for (size_t i = 0; i < series->layout->columns.value_count; i++) {
         size_t column = series->value_columns[i];
-        if (cell_is_missing(csv_row_cell(row, column), strlen(csv_row_cell(row, column)))) {
+        const char *cell = csv_row_cell(row, column);
+        if (cell_is_missing(cell, strlen(cell)) && isnan(cell_missing_value(cell, strlen(cell)))) {
             continue;
         }
-        g_autofree char *name = targets[i].track ? NULL : long_name(series, row, column);
+        g_autofree char *name =
+            targets[i].track ? NULL : long_name(series, row, series->value_names->pdata[i]);
         double value;
         if ((name && !target_init(series, &targets[i], name, column, row->line, error)) ||
             !read_value(series, row, column, &targets[i], &value, error)) {

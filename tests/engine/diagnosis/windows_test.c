@@ -50,7 +50,8 @@ TEST(trouble_that_makes_no_incident_is_pointed_out) {
         const char *warning;
     } cases[] = {
         {"web_latency < 2", SCENE_EPOCHS - 1, 9, "--incident 1970-01-01T03:59:00Z.."},
-        {"web_latency < 2", SCENE_EPOCHS - 30, NAN, "no data in 30 of 240 epochs"},
+        {"web_latency < 2", SCENE_EPOCHS - 30, NAN,
+         "no data for 30 min, in 1970-01-01T03:30:00Z.."},
         {"web_latency", SCENE_EPOCHS / 4, 9, "mostly far from where it began"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -30,6 +30,15 @@ static double plateau(int minute) {
     return minute >= 40 && minute < 60 ? 40 : 0;
 }
 
+static double noisy_burst(int minute) {
+    return plateau(minute) > 0 ? 40 + minute % 3 : minute % 2;
+}
+
+/* From minute 20 on it restarts at every other scrape, and so does not even fall by half. */
+static double crash_loop(int minute) {
+    return minute < 20 ? climbing(minute) : minute % 2 ? 122 : 62;
+}
+
 static double scraped_every_third(int minute) {
     return climbing(MIN(minute - minute % 3, 60));
 }
@@ -57,7 +66,10 @@ TEST(a_total_by_name_needs_only_not_to_wander) {
     assert_true(is_counter("errors_total", TALLY_UNKNOWN, late_ramp));
     assert_true(is_counter("hits_total", TALLY_UNKNOWN, restarting));
     assert_false(is_counter("requests_total", TALLY_UNKNOWN, wandering));
-    assert_false(is_counter("errors_total", TALLY_UNKNOWN, plateau));
+    assert_false(is_counter("errors_total", TALLY_UNKNOWN, noisy_burst));
+    assert_true(is_counter("errors_total", TALLY_UNKNOWN, plateau));
+    assert_true(is_counter("requests_total", TALLY_UNKNOWN, crash_loop));
+    assert_true(is_counter("request_duration_seconds_count", TALLY_UNKNOWN, late_ramp));
     assert_false(is_counter("memory_total", TALLY_UNKNOWN, flat));
 }
 
@@ -70,8 +82,13 @@ TEST(an_unnamed_total_must_keep_rising) {
 }
 
 TEST(a_level_that_keeps_rising_stays_a_level) {
-    const char *const names[] = {"heap_bytes", "disk_percent",     "queue_depth",
-                                 "wal_bytes",  "open_connections", "requests_per_second"};
+    const char *const names[] = {"heap_bytes",
+                                 "disk_percent",
+                                 "queue_depth",
+                                 "wal_bytes",
+                                 "open_connections",
+                                 "requests_per_second",
+                                 "time_since_sync_seconds"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         assert_false(is_counter(names[i], TALLY_UNKNOWN, climbing));
     }
@@ -80,7 +97,7 @@ TEST(a_level_that_keeps_rising_stays_a_level) {
 TEST(rates_hold_across_a_restart) {
     Sample samples[COUNT];
     Samples sampled = fill(samples, restarting);
-    counter_to_rates(&sampled, MINUTE_MS);
+    counter_to_rates(&sampled, MINUTE_MS, 0);
     assert_int_equal(sampled.count, COUNT - 1);
     for (size_t i = 0; i < sampled.count; i++) {
         assert_int_equal(samples[i].time, (TimeMs)(i + 1) * MINUTE_MS);
@@ -89,9 +106,10 @@ TEST(rates_hold_across_a_restart) {
 }
 
 TEST(a_slip_and_a_long_gap_have_no_rate) {
-    Sample samples[] = {{0, 100}, {1000, 90}, {2000, 95}, {HOUR_MS, 500}, {HOUR_MS + 2000, 504}};
+    Sample samples[] = {
+        {0, 1000}, {1000, 990}, {2000, 995}, {HOUR_MS, 1400}, {HOUR_MS + 2000, 1404}};
     Samples sampled = {samples, G_N_ELEMENTS(samples)};
-    counter_to_rates(&sampled, SECOND_MS);
+    counter_to_rates(&sampled, SECOND_MS, 0);
     assert_int_equal(sampled.count, 2);
     assert_near(samples[0].value, 5, 0);
     assert_near(samples[1].value, 2, 0);
@@ -102,10 +120,20 @@ TEST(repeats_between_scrapes_are_no_zeros_but_a_stall_is) {
     Samples sampled = fill(samples, scraped_every_third);
     TimeMs step = counter_drop_repeats(&sampled, MINUTE_MS);
     assert_int_equal(step, 3 * MINUTE_MS);
-    counter_to_rates(&sampled, step);
+    counter_to_rates(&sampled, step, 0);
     assert_int_equal(sampled.count, 33);
     for (size_t i = 0; i < sampled.count; i++) {
         assert_near(samples[i].value, samples[i].time <= HOUR_MS, 1e-12);
+    }
+}
+
+TEST(a_crash_loop_has_a_rate_at_every_scrape) {
+    Sample samples[COUNT];
+    Samples sampled = fill(samples, crash_loop);
+    counter_to_rates(&sampled, MINUTE_MS, 0);
+    assert_int_equal(sampled.count, COUNT - 1);
+    for (size_t i = 0; i < sampled.count; i++) {
+        assert_near(samples[i].value, 1, 0.05);
     }
 }
 
@@ -118,6 +146,7 @@ int main(void) {
         cmocka_unit_test(rates_hold_across_a_restart),
         cmocka_unit_test(a_slip_and_a_long_gap_have_no_rate),
         cmocka_unit_test(repeats_between_scrapes_are_no_zeros_but_a_stall_is),
+        cmocka_unit_test(a_crash_loop_has_a_rate_at_every_scrape),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -52,6 +52,15 @@ TEST(expressions_give_each_epoch_its_state) {
         {"errors > 1 or calls < 100", "....."},
         {"errors < 1 or load > 0.25", ".X..?"},
         {"sum(errors) / sum(calls) < 10%", ".X..?"},
+        {"sum by (app) (errors) / sum(calls) by (app) < 1%", ".X..?"},
+        {"sum without (app) (errors) < 5", ".XX.?"},
+        {"errors / on () group_left sum(calls) < 10%", ".X..?"},
+        {"(sum(errors) or vector(0)) < 1", ".XX.."},
+        {"rate(requests[2m]) < 1000", ".XX.."},
+        {"irate(requests[2m]) < 1000", ".X..."},
+        {"increase(requests[3m]) <= 120600", ".X.X."},
+        {"max_over_time(requests[3m]) < 2000", ".XXX."},
+        {"min_over_time(load[2m]) < 0.2", "..X.."},
         {"avg(errors) < 3 and max(errors) < 6 and min(errors) < 1", "....?"},
     };
     g_autoptr(Observations) observations = service();
@@ -78,7 +87,9 @@ TEST(mistakes_are_explained) {
         {"1 < 3", "name a series"},
         {"load and failures < 3", "its own bound"},
         {"(load < 1) + 2", "not a number"},
-        {"rate(requests[5m]) > 1", "already rates"},
+        {"topk(3, requests) > 1", "or histogram_quantile"},
+        {"rate(requests) > 1", "a window such as [5m]"},
+        {"histogram_quantile(0.9, requests) < 1", "the label le"},
         {"100 * failures / requests < 1%", "unit unclear"},
     };
     g_autoptr(Observations) observations = service();

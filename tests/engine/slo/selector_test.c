@@ -5,12 +5,13 @@
 
 /* The selected series as digits, then the text that is left; or the error. */
 static char *selection(const char *text) {
-    g_autoptr(Observations) observations =
-        OBSERVATIONS("http{code=\"200\",app=\"web\"}: 1", "http{code=\"500\",app=\"web\"}: 1",
-                     "http{code=\"503\",app=\"api\"}: 1", "http p99 (ms): 1", "db_latency: 1");
+    g_autoptr(Observations) observations = OBSERVATIONS(
+        "http{code=\"200\",app=\"web\"}: 1", "http{code=\"500\",app=\"web\"}: 1",
+        "http{code=\"503\",app=\"api\"}: 1", "http p99 (ms): 1", "db_latency: 1", "lag: 1",
+        "lag{zone=\"eu\"}: 1", "lag{zone=\"eu\",pod=\"a\"}: 1", "Wait (s): 1", "wait (ms): 1");
     g_autoptr(NameIndex) index = name_index_new(observations->frame);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) selected = selector_read(index, &text, &error);
+    g_autoptr(GArray) selected = selector_read(index, &text, &(bool){false}, &error);
     GString *result = g_string_new(error ? error->message : "");
     for (guint i = 0; selected && i < selected->len; i++) {
         g_string_append_printf(result, "%zu", g_array_index(selected, size_t, i));
@@ -26,6 +27,15 @@ TEST(names_and_matchers_select_series) {
         {"http{code=\"500\",app=\"web\"}/2", "1/2"},
         {"http { app = 'web', code = 500, }", "1"},
         {"http{code=~\"5..\"}", "12"},
+        {"lag < 1", "567 < 1"},
+        {"lag{zone=\"eu\"} < 1", "67 < 1"},
+        {"lag{zone=\"\"}", "5"},
+        {"HTTP{App=\"API\"}", "2"},
+        {"http{app!=\"Web\"}", "2"},
+        {"DB  Latency and", "4 and"},
+        {"db\u00a0latency<1", "4<1"},
+        {"http P99 < 1", "3 < 1"},
+        {"wait(S) < 1", "8 < 1"},
         {"http{code!~\"2|500\"}", "02"},
         {"http{app!=\"web\", zone=\"\"}", "2"},
     };
@@ -37,7 +47,8 @@ TEST(names_and_matchers_select_series) {
 
 TEST(a_miss_names_what_is_near) {
     static const char *const cases[][2] = {
-        {"HTTP", "did you mean \"http\""},
+        {"htpp", "did you mean \"http\""},
+        {"wait", "may be \"Wait (s)\" or \"wait (ms)\""},
         {"laten", "did you mean \"db_latency\""},
         {"zebra", "culprit inspect"},
         {"http{app=\"wbe\"}", "the nearest is \"web\""},

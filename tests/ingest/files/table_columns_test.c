@@ -39,7 +39,7 @@ TEST(a_column_of_numbers_may_have_a_word_but_not_many) {
     assert_uses("time,a,version\n10,1,1.2\n20,oops,1.2.1\n30,3,1.2.2\n40,4,1.3", ".V-");
 }
 
-TEST(numbers_name_series_only_under_a_known_name) {
+TEST(numbers_name_series_under_a_known_name) {
     assert_uses("time,status,cpu\n10,200,1\n10,500,2", ".LV");
     assert_uses("time,cpu,value\n10,0,1\n10,1,2", ".LV");
 }
@@ -50,14 +50,32 @@ TEST(cells_show_the_mark_units_and_messages) {
     assert_true(columns.has_units && columns.has_messages);
 }
 
+TEST(numbers_that_tell_the_rows_of_a_time_apart_name_series) {
+    assert_uses("time,slot,limit,lag\n10,1,4,5\n10,2,8,6\n20,1,4,7\n20,2,8,8\n30,1,4,9\n30,2,8,3",
+                ".LVV");
+    assert_uses("time,a,b,lag\n10,1,1,.5\n10,1,2,.5\n10,2,1,.5\n20,1,1,.5\n20,1,2,.5\n20,2,1,.5\n"
+                "30,1,1,.5\n30,1,2,.5\n30,2,1,.5",
+                ".LLV");
+    assert_uses("time,worker,lag\n10,0,5\n11,1,6\n20,0,7\n21,1,8\n30,0,9\n31,1,3", ".LV");
+}
+
+TEST(counts_stay_values_although_times_recur) {
+    assert_uses("time,errors,lag\n10,0,.1\n10,0,.2\n20,1,.3\n20,0,.4\n30,0,.5\n30,0,.6", ".VV");
+    assert_uses("time,pod,errors,lag\n10,a,0,1\n10,b,1,2\n20,a,0,3\n20,b,1,4\n30,a,0,5\n30,b,1,6",
+                ".LVV");
+    assert_uses("time,worker,web\n10,3,5\n20,3,6\n30,4,7\n40,4,8\n50,3,9\n60,3,3", ".VV");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_beside_distinct_times_only_comments),
         cmocka_unit_test(overlapping_exports_are_not_recurring_times),
         cmocka_unit_test(text_beside_recurring_times_names_series),
         cmocka_unit_test(a_column_of_numbers_may_have_a_word_but_not_many),
-        cmocka_unit_test(numbers_name_series_only_under_a_known_name),
+        cmocka_unit_test(numbers_name_series_under_a_known_name),
         cmocka_unit_test(cells_show_the_mark_units_and_messages),
+        cmocka_unit_test(numbers_that_tell_the_rows_of_a_time_apart_name_series),
+        cmocka_unit_test(counts_stay_values_although_times_recur),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

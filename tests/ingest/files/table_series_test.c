@@ -62,6 +62,12 @@ TEST(a_unit_after_many_plain_rows_is_not_mixed_in) {
         "metrics.csv:6002: in column \"wait\", \"1.2 s\" is among cells with and without");
 }
 
+TEST(a_repeated_name_is_told_apart_in_a_long_table_too) {
+    g_autoptr(Loaded) loaded = load_text(NULL, "time,host,a,a\n1772442000,x,1,2\n");
+    assert_series(loaded, "a{host=\"x\"}", 1);
+    assert_series(loaded, "a{column=\"4\",host=\"x\"}", 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeated_and_missing_names_are_told_apart),
@@ -71,6 +77,7 @@ int main(void) {
         cmocka_unit_test(a_query_is_the_metric_and_its_group_the_labels),
         cmocka_unit_test(units_may_have_a_column_or_a_row),
         cmocka_unit_test(a_unit_after_many_plain_rows_is_not_mixed_in),
+        cmocka_unit_test(a_repeated_name_is_told_apart_in_a_long_table_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,102 @@
+/* A label is searched as `key=value`, as a log would have it, and only when it is first met. So a
+ * series costs one look-up per label. */
+#include "engine/series/label_secrets.h"
+
+#include "base/text.h"
+#include "engine/logs/secrets.h"
+#include "engine/series/mention.h"
+
+struct LabelSecrets {
+    const char *const *objectives;
+    GStringChunk *texts;
+    GHashTable *shown;  /* "key=value" -> the value as it is shown, or NULL if that is itself */
+    GHashTable *counts; /* "key=masked value" -> how many values have been masked so */
+    GString *pair;
+};
+
+LabelSecrets *label_secrets_new(const char *const *objectives) {
+    LabelSecrets *secrets = g_new(LabelSecrets, 1);
+    *secrets = (LabelSecrets){objectives, g_string_chunk_new(4096),
+                              g_hash_table_new(g_str_hash, g_str_equal),
+                              g_hash_table_new(g_str_hash, g_str_equal), g_string_new(NULL)};
+    return secrets;
+}
+
+void label_secrets_free(LabelSecrets *secrets) {
+    g_hash_table_unref(secrets->shown);
+    g_hash_table_unref(secrets->counts);
+    g_string_chunk_free(secrets->texts);
+    g_string_free(secrets->pair, true);
+    g_free(secrets);
+}
+
+/* NULL if there is nothing to hide. What is too long to search is hidden too. */
+static char *pair_mask(const GString *pair, size_t key_length) {
+    size_t length = MIN(pair->len, SECRETS_MOST_BYTES);
+    g_autofree char *masked = secrets_mask((Slice){pair->str, pair->str + length}, SECRET_MASK);
+    if (!masked && length == pair->len) {
+        return NULL;
+    }
+    masked = masked ? masked : g_strndup(pair->str, length);
+    if (strncmp(masked, pair->str, key_length) != 0) {
+        return g_strdup_printf("%.*s" SECRET_MASK, (int)key_length, pair->str);
+    }
+    return g_strconcat(masked, length < pair->len ? SECRET_MASK : "", NULL);
+}
+
+static const char *value_first_shown(LabelSecrets *secrets, size_t key_length) {
+    g_autofree char *masked = pair_mask(secrets->pair, key_length);
+    if (!masked || mention_spells(secrets->objectives, secrets->pair->str + key_length)) {
+        return NULL;
+    }
+    char *pair = g_string_chunk_insert_const(secrets->texts, masked);
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(secrets->counts, pair)) + 1;
+    g_hash_table_insert(secrets->counts, pair, GUINT_TO_POINTER(count));
+    const char *value = pair + key_length;
+    const char *mask = strstr(value, SECRET_MASK);
+    const char *rest = mask ? mask + strlen(SECRET_MASK) : "";
+    g_autofree char *numbered =
+        g_strdup_printf("%.*s%u%s", (int)(strlen(value) - strlen(rest)), value, count, rest);
+    return count == 1 ? value : g_string_chunk_insert(secrets->texts, numbered);
+}
+
+/* `key` is empty for a metric. */
+static const char *value_shown(LabelSecrets *secrets, const char *key, const char *value) {
+    GString *pair = g_string_append(g_string_assign(secrets->pair, key), *key ? "=" : "");
+    size_t key_length = pair->len;
+    g_string_append(pair, value);
+    void *shown = NULL;
+    if (!g_hash_table_lookup_extended(secrets->shown, pair->str, NULL, &shown)) {
+        shown = (char *)value_first_shown(secrets, key_length);
+        g_hash_table_insert(secrets->shown, g_string_chunk_insert(secrets->texts, pair->str),
+                            shown);
+    }
+    return shown ? shown : value;
+}
+
+SeriesInfo *label_secrets_mask(LabelSecrets *secrets, SeriesInfo *info) {
+    /* A dashboard's legend may be a label's value. A plain name needs no search. */
+    const char *metric =
+        strpbrk(info->metric, "=@:/") ? value_shown(secrets, "", info->metric) : info->metric;
+    g_autofree Label *labels = NULL;
+    for (size_t i = 0; i < info->label_count; i++) {
+        const char *value = value_shown(secrets, info->labels[i].key, info->labels[i].value);
+        if (value != info->labels[i].value) {
+            labels = labels ? labels : g_memdup2(info->labels, info->label_count * sizeof *labels);
+            labels[i].value = value;
+        }
+    }
+    if (!labels && metric == info->metric) {
+        return info;
+    }
+    g_autoptr(SeriesInfo) plain = info;
+    g_autofree char *name =
+        series_name_format(metric, labels ? labels : plain->labels, plain->label_count);
+    return series_info_renamed(plain, name);
+}
+
+char *series_name_excerpt(const char *name) {
+    g_autoptr(GString) text = g_string_new(name);
+    secrets_hide(text);
+    return text_excerpt(text->str, -1);
+}

@@ -1,0 +1,22 @@
+/* engine/series/label_secrets.h: hiding the passwords and tokens in series' names.
+ *
+ * Values that differ only in their secrets are numbered in the order in which they are met: `***`,
+ * `***2`. A digest in place of the number would let a reader test guesses of a password. */
+#pragma once
+
+#include "engine/series/series_info.h"
+
+/* Not thread-safe. */
+typedef struct LabelSecrets LabelSecrets;
+
+/* Borrows `objectives`, which is NULL-terminated or NULL. A value that one of them spells out is
+ * shown with it anyway, and is left for it to match. */
+LabelSecrets *label_secrets_new(const char *const *objectives);
+void label_secrets_free(LabelSecrets *secrets);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LabelSecrets, label_secrets_free)
+
+/* Takes `info`, and returns it or a masked one in its place. */
+SeriesInfo *label_secrets_mask(LabelSecrets *secrets, SeriesInfo *info);
+
+/* The start of a name that is not yet masked, fit for a message. The caller frees it. */
+char *series_name_excerpt(const char *name);
