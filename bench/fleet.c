@@ -26,7 +26,7 @@ static void records_print(Diagnosis *diagnosis) {
     ledger_open(store);
     store_record(store, one, (Vantage){0}, NULL, NULL);
     store_annotate(store, diagnosis->id,
-                   &(Annotation){"nightly-backup", "db", "moved to 04:00", NULL}, NULL);
+                   &(Annotation){"nightly-backup", "db", "moved to 04:00", NULL, NULL}, NULL);
     case_write(store, &(Case){.id = diagnosis->id, .cause = "fault db", .told = "fault db"});
     progress_write(store, "east/shard-1", g_get_real_time() / G_TIME_SPAN_MILLISECOND);
     g_autoptr(GArray) unsent = ledger_unsent(store, G_MAXINT);

@@ -1,49 +1,10 @@
 #include "base/error.h"
 #include "base/id.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/stored.h"
 #include "report/figures.h"
 #include "report/seen_before.h"
-#include "store/incidents.h"
-
-/* A slip of the hand would name no component, and silently teach nothing. The incident
- * keeps only the likeliest components, so a name that is further from theirs may well be real. */
-static void component_check(Notices *notices, const Diagnosis *diagnosis, const char *component) {
-    NearestWord nearest = {.typed = component};
-    for (size_t i = 0; i < diagnosis->suspects->len; i++) {
-        const char *suspect = g_array_index(diagnosis->suspects, Suspect, i).component;
-        if (g_str_equal(suspect, component)) {
-            return;
-        }
-        nearest_word_offer(&nearest, suspect);
-    }
-    if (nearest.word && nearest.distance <= 1) {
-        notices_warn(notices, "did you mean the component \"%s\"? If so, annotate again",
-                     nearest.word);
-    }
-}
-
-static void place_check(Invocation *invocation, const Diagnosis *diagnosis,
-                        const Annotation *change) {
-    const Annotation *now = &diagnosis->annotation;
-    Truth truth = {0};
-    g_autoptr(GError) unknown = NULL;
-    if (!now->component) {
-        if (change->part && *change->part) {
-            notices_warn(invocation->notices, "the part was not kept; give its --component too");
-        }
-    } else if (!invocation->config->expertise) {
-        component_check(invocation->notices, diagnosis, now->component);
-        if (!truth_check_part(now->part, &unknown)) {
-            notices_warn(invocation->notices, "%s", unknown->message);
-        }
-    } else if (!truth_add(&truth, now->component, now->part, &unknown) ||
-               !expertise_check_truth(invocation->config->expertise, &truth, &unknown)) {
-        notices_warn(invocation->notices, "%s. If you meant that, annotate again",
-                     unknown->message);
-    }
-}
+#include "store/annotations.h"
 
 static void annotation_print(Invocation *invocation, const Diagnosis *diagnosis) {
     g_auto(Page) page = invocation_page(invocation);
@@ -61,15 +22,14 @@ static bool annotate(Invocation *invocation, const Annotation *change, GError **
     g_autoptr(Store) store = invocation_store(invocation, STORE_EXISTING, error);
     uint64_t id = 0;
     if (!store || !store_resolve(store, invocation->arguments[0], &id, error) ||
-        !store_annotate(store, id, change, error)) {
+        !store_annotate(store, id, change, error) ||
+        !store_check_annotation(store, id, change, invocation->config->expertise,
+                                invocation->notices, error)) {
         return false;
     }
     g_autoptr(Diagnosis) diagnosis = store_load_incident(store, id, error);
     if (!diagnosis) {
         return false;
-    }
-    if (change->component || change->part) {
-        place_check(invocation, diagnosis, change);
     }
     annotation_print(invocation, diagnosis);
     return true;
@@ -77,11 +37,13 @@ static bool annotate(Invocation *invocation, const Annotation *change, GError **
 
 bool annotate_command(char **argv, GError **error) {
     g_auto(Annotation) change = {0};
+    g_auto(GStrv) components = NULL;
     gboolean remove = false;
     const GOptionEntry own[] = {
         {"label", 0, 0, G_OPTION_ARG_FILENAME, &change.label,
          "A name for the problem; reuse it when the problem returns", "TEXT"},
-        {"component", 0, 0, G_OPTION_ARG_FILENAME, &change.component, "Where it started", "NAME"},
+        {"component", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &components,
+         "Where it started; repeat it for several faults at once", "NAME"},
         {"part", 0, 0, G_OPTION_ARG_FILENAME, &change.part,
          "In which part of that component, such as disk", "NAME"},
         {"note", 0, 0, G_OPTION_ARG_FILENAME, &change.note, "What fixed it", "TEXT"},
@@ -97,6 +59,7 @@ bool annotate_command(char **argv, GError **error) {
         .examples = "  culprit annotate 7f3a --label nightly-backup --component db --note 'moved "
                     "to 04:00'\n"
                     "  culprit annotate 7f3a --component db --part disk\n"
+                    "  culprit annotate 7f3a --component db/disk --component web\n"
                     "  culprit annotate 7f3a --note ''\n"
                     "  culprit annotate 7f3a --remove",
         .shared = FLAGS_STORE,
@@ -108,6 +71,10 @@ bool annotate_command(char **argv, GError **error) {
     if (g_strv_length(invocation->arguments) != 1) {
         return error_set(error, ERROR_INPUT,
                          "annotate takes one incident's ID; put text that has spaces in quotes");
+    }
+    if (components) {
+        change.component = g_strjoinv(FAULT_SEPARATOR, components);
+        change.also = g_strdup("");
     }
     if (annotation_is_empty(&change) && !remove) {
         return error_set(error, ERROR_INPUT,

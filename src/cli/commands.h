@@ -11,6 +11,7 @@ Command inspect_command;
 Command logs_command;
 Command annotate_command;
 Command incidents_command;
+Command problem_command;
 Command export_command;
 Command import_command;
 Command replay_command;

@@ -49,7 +49,7 @@ bool incidents_command(char **argv, GError **error) {
     gboolean all = false;
     const GOptionEntry own[] = {
         {"search", 0, 0, G_OPTION_ARG_FILENAME, &search,
-         "Only those with this in a label, component, note or SLO", "TEXT"},
+         "Only those with these words in a cause, annotation, SLO, id or date", "TEXT"},
         {"instance", 0, 0, G_OPTION_ARG_FILENAME, &instance, "Only this instance's", "NAME"},
         {"since", 0, 0, G_OPTION_ARG_FILENAME, &since, "Leave out older ones: 30d, or a time",
          "TIME"},
@@ -89,7 +89,8 @@ bool incidents_command(char **argv, GError **error) {
     if (invocation->arguments[0]) {
         return show(invocation, store, memory, error);
     }
-    IncidentFilter filter = {instance, since ? invocation->config->keep : (TimeRange){0}, search};
+    IncidentFilter filter = {instance, since ? invocation->config->keep : (TimeRange){0}, search,
+                             invocation->config->time.zone};
     list(invocation, memory, &filter, all);
     return true;
 }

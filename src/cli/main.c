@@ -16,6 +16,7 @@ static const struct {
     {"logs", logs_command, "list the kinds of message in some logs"},
     {"annotate", annotate_command, "record what an incident was, and what fixed it"},
     {"incidents", incidents_command, "list stored incidents and recurring problems, or show one"},
+    {"problem", problem_command, "rename, merge or split a recurring problem, or change its fix"},
     {"drill", drill_command, "inject the configured faults, and learn from them"},
     {"beliefs", beliefs_command, "show the belief network, ask it what if, or export it"},
     {"train", train_command, "teach the belief network from windows whose cause is known"},

@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "engine/diagnosis/review.h"
 #include "report/blind_spots.h"
 #include "report/change_text.h"
 #include "report/confidences.h"
@@ -33,7 +34,7 @@ static char *suspect_format(const Suspect *suspect) {
     return g_strconcat(title, "  ", probability, NULL);
 }
 
-char *diagnosis_headline(const Diagnosis *diagnosis) {
+static char *finding_format(const Diagnosis *diagnosis) {
     if (diagnosis->verdict == VERDICT_FAULT && suspect_at(diagnosis, 0)) {
         g_autofree char *first = suspect_format(suspect_at(diagnosis, 0));
         const Suspect *next = suspect_at(diagnosis, 1);
@@ -52,6 +53,12 @@ char *diagnosis_headline(const Diagnosis *diagnosis) {
                                                         : "the load changed");
     }
     return g_strdup(diagnosis->verdict == VERDICT_NONE ? "no cause found" : "unexplained");
+}
+
+char *diagnosis_headline(const Diagnosis *diagnosis) {
+    return review_of(diagnosis) == REVIEW_CORRECTED
+               ? annotation_faults_format(&diagnosis->annotation)
+               : finding_format(diagnosis);
 }
 
 static void write_title(Page *page, const Diagnosis *diagnosis) {
@@ -126,7 +133,7 @@ static const char *why_unexplained(const Diagnosis *diagnosis) {
 
 static void write_environment(Page *page, const Diagnosis *diagnosis) {
     const NotedChange *blamed = diagnosis_blamed_change(diagnosis);
-    g_autofree char *headline = diagnosis_headline(diagnosis);
+    g_autofree char *headline = finding_format(diagnosis);
     page_label(page, "Likely cause");
     page_write(page, INK_ALARM, "%s", headline);
     if (blamed) {
@@ -139,7 +146,22 @@ static void write_environment(Page *page, const Diagnosis *diagnosis) {
     write_runners_up(page, diagnosis, 0, "shows in:");
 }
 
+static void write_correction(Page *page, const Diagnosis *diagnosis) {
+    g_autofree char *faults = annotation_faults_format(&diagnosis->annotation);
+    g_autofree char *finding = finding_format(diagnosis);
+    page_label(page, "Corrected to");
+    page_write(page, INK_ALARM, "%s", faults);
+    page_end_line(page);
+    page_label(page, "");
+    page_write(page, INK_FAINT, "the diagnosis was: %s", finding);
+    page_end_line(page);
+}
+
 static void write_answer(Page *page, const Diagnosis *diagnosis) {
+    if (review_of(diagnosis) == REVIEW_CORRECTED) {
+        write_correction(page, diagnosis);
+        return;
+    }
     if (diagnosis->verdict == VERDICT_FAULT && suspect_at(diagnosis, 0)) {
         write_fault(page, diagnosis);
         return;

@@ -5,18 +5,46 @@
 #include "base/id.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "engine/diagnosis/review.h"
 #include "report/figures.h"
 #include "report/json_fields.h"
 
-enum { MOST_SHOWN = 3, NOTE_LINES = 3 };
+enum { MOST_SHOWN = 3, NOTE_LINES = 3, SENTENCE_PART_COLUMNS = 100 };
 
 /* An annotated incident less alike than this is not worth a line. */
 static const double WORTH_A_LOOK = 0.4;
+
+/* The nearest of each annotated problem; an incident that nobody annotated only if there is none,
+ * and it is surely the same. */
+static GPtrArray *matches_to_show(const GArray *similar) {
+    GPtrArray *shown = g_ptr_array_new();
+    for (size_t i = 0; i < similar->len && shown->len < MOST_SHOWN; i++) {
+        Match *match = &g_array_index(similar, Match, i);
+        if (match->leads && match->similarity >= WORTH_A_LOOK) {
+            g_ptr_array_add(shown, match);
+        }
+    }
+    Match *nearest = similar->len ? &g_array_index(similar, Match, 0) : NULL;
+    if (nearest && nearest->same && (shown->len == 0 || !((Match *)shown->pdata[0])->same)) {
+        g_ptr_array_insert(shown, 0, nearest);
+    }
+    return shown;
+}
+
+/* A later incident is cited only of one that was diagnosed after the fact. */
+static const char *heading_of(const Diagnosis *diagnosis, const Match *match) {
+    const char *label = match->annotation.label;
+    bool sure = label ? g_strcmp0(diagnosis->recollection.known_as, label) == 0 : match->same;
+    return !sure                                     ? "Resembles"
+           : match->time.start < diagnosis->time.end ? "Seen before"
+                                                     : "Seen since";
+}
 
 void annotation_write_json(JsonWriter *writer, const Annotation *annotation) {
     json_write_string(writer, "label", annotation->label);
     json_write_string(writer, "component", annotation->component);
     json_write_string(writer, "part", annotation->part);
+    json_write_string(writer, "also", annotation->also);
     json_write_string(writer, "note", annotation->note);
 }
 
@@ -27,6 +55,8 @@ static void match_write_json(JsonWriter *writer, const Match *match) {
     json_write_range(writer, match->time);
     json_write_float(writer, "similarity", (float)match->similarity);
     annotation_write_json(writer, &match->annotation);
+    json_write_string(writer, "fix", match->fix);
+    json_write_integer(writer, "occurrences", (int64_t)MAX(match->occurrences, 1));
     json_begin_array(writer, "differences");
     for (size_t i = 0; i < match->difference_count; i++) {
         const Difference *difference = &match->differences[i];
@@ -52,6 +82,19 @@ void seen_before_write_json(JsonWriter *writer, const Diagnosis *diagnosis) {
     }
     json_end_array(writer);
     json_write_string(writer, "known_as", diagnosis->recollection.known_as);
+    json_write_string(writer, "fix", diagnosis->recollection.fix);
+    static const char *const reviews[] = {NULL, "confirmed", "corrected"};
+    json_write_string(writer, "review", reviews[review_of(diagnosis)]);
+    g_autoptr(GPtrArray) shown = matches_to_show(similar);
+    json_begin_object(writer, "seen_before");
+    json_write_string(writer, "heading",
+                      shown->len ? heading_of(diagnosis, shown->pdata[0]) : NULL);
+    json_begin_array(writer, "incidents");
+    for (size_t i = 0; i < shown->len; i++) {
+        json_write_string(writer, NULL, id_text(((const Match *)shown->pdata[i])->id).digits);
+    }
+    json_end_array(writer);
+    json_end_object(writer);
     json_begin_array(writer, "phases");
     for (size_t i = 0; i < diagnosis->phases->len; i++) {
         const Phase *phase = &g_array_index(diagnosis->phases, Phase, i);
@@ -69,11 +112,9 @@ static bool problem_write(Page *page, const Annotation *annotation) {
     if (annotation->label) {
         page_write(page, INK_STRONG, "%s", annotation->label);
     }
-    if (annotation->component) {
-        page_write(page, INK_PLAIN, "%sin %s", annotation->label ? " " : "", annotation->component);
-    }
-    if (annotation->part) {
-        page_write(page, INK_PLAIN, ", %s", annotation->part);
+    g_autofree char *faults = annotation_faults_format(annotation);
+    if (faults) {
+        page_write(page, INK_PLAIN, "%sin %s", annotation->label ? " " : "", faults);
     }
     return annotation->label || annotation->component;
 }
@@ -83,6 +124,13 @@ void annotation_write_text(Page *page, const Annotation *annotation) {
     if (annotation->note) {
         page_write(page, INK_PLAIN, "%s\"%s\"", named ? ": " : "", annotation->note);
     }
+}
+
+static void note_write(Page *page, const char *label, const char *note) {
+    page_label(page, label);
+    g_autofree char *fitted = text_fit(note, NOTE_LINES * page_room(page), TEXT_CUT_END);
+    page_write(page, INK_STRONG, "\"%s\"", fitted);
+    page_end_line(page);
 }
 
 static void match_write(Page *page, const Match *match, const Diagnosis *diagnosis) {
@@ -99,12 +147,11 @@ static void match_write(Page *page, const Match *match, const Diagnosis *diagnos
         page_write(page, INK_PLAIN, " (%s)", day);
     }
     page_end_line(page);
-    if (match->annotation.note) {
-        page_label(page, "");
-        g_autofree char *note =
-            text_fit(match->annotation.note, NOTE_LINES * page_room(page), TEXT_CUT_END);
-        page_write(page, INK_STRONG, "\"%s\"", note);
-        page_end_line(page);
+    if (match->fix) {
+        note_write(page, "", match->fix);
+    }
+    if (match->annotation.note && g_strcmp0(match->annotation.note, match->fix) != 0) {
+        note_write(page, "That time", match->annotation.note);
     }
 }
 
@@ -115,13 +162,45 @@ static const char *difference_words(const Difference *difference) {
     return difference->then > 0 ? " did not rise" : " did not fall";
 }
 
+static char *difference_title(const Difference *difference) {
+    g_autoptr(SeriesInfo) info = series_info_new(difference->series);
+    const char *component = series_info_label(info, "component");
+    return series_title(difference->series, component ? component : "", NULL, difference->message);
+}
+
+char *difference_format(const Difference *difference) {
+    g_autofree char *title = difference_title(difference);
+    g_autofree char *fitted = text_fit(title, SENTENCE_PART_COLUMNS, TEXT_CUT_MIDDLE);
+    return g_strconcat(fitted, difference_words(difference), NULL);
+}
+
+char *seen_before_sentence(const Diagnosis *diagnosis) {
+    const Recollection *recollection = &diagnosis->recollection;
+    const Match *match = NULL;
+    for (size_t i = recollection->similar->len; recollection->known_as && i-- > 0;) {
+        const Match *each = &g_array_index(recollection->similar, Match, i);
+        match = g_strcmp0(each->annotation.label, recollection->known_as) == 0 ? each : match;
+    }
+    if (!match) {
+        return NULL;
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s", heading_of(diagnosis, match), recollection->known_as);
+    if (match->fix) {
+        g_autofree char *fix = text_fit(match->fix, SENTENCE_PART_COLUMNS, TEXT_CUT_END);
+        g_string_append_printf(text, " (\"%s\")", fix);
+    }
+    for (size_t i = 0; i < match->difference_count; i++) {
+        g_autofree char *difference = difference_format(&match->differences[i]);
+        g_string_append_printf(text, "%s%s", i ? "; " : ". But this time ", difference);
+    }
+    return g_string_free(text, false);
+}
+
 static void differences_write(Page *page, const Match *match) {
     for (size_t i = 0; i < match->difference_count; i++) {
         const Difference *difference = &match->differences[i];
-        g_autoptr(SeriesInfo) info = series_info_new(difference->series);
-        const char *component = series_info_label(info, "component");
-        g_autofree char *title =
-            series_title(difference->series, component ? component : "", NULL, difference->message);
+        g_autofree char *title = difference_title(difference);
         const char *words = difference_words(difference);
         page_label(page, i == 0 ? "But this time" : "");
         size_t room = page_room(page) - MIN(page_room(page), strlen(words));
@@ -129,23 +208,6 @@ static void differences_write(Page *page, const Match *match) {
         page_write(page, INK_PLAIN, "%s%s", fitted, words);
         page_end_line(page);
     }
-}
-
-/* The nearest of each annotated problem; an incident that nobody annotated only if there is none,
- * and it is surely the same. */
-static GPtrArray *matches_to_show(const GArray *similar) {
-    GPtrArray *shown = g_ptr_array_new();
-    for (size_t i = 0; i < similar->len && shown->len < MOST_SHOWN; i++) {
-        Match *match = &g_array_index(similar, Match, i);
-        if (match->leads && match->similarity >= WORTH_A_LOOK) {
-            g_ptr_array_add(shown, match);
-        }
-    }
-    Match *nearest = similar->len ? &g_array_index(similar, Match, 0) : NULL;
-    if (nearest && nearest->same && (shown->len == 0 || !((Match *)shown->pdata[0])->same)) {
-        g_ptr_array_insert(shown, 0, nearest);
-    }
-    return shown;
 }
 
 static void phases_write(Page *page, const GArray *phases) {
@@ -166,11 +228,14 @@ void seen_before_write_text(Page *page, const Diagnosis *diagnosis) {
         page_end_line(page);
     }
     g_autoptr(GPtrArray) shown = matches_to_show(diagnosis->recollection.similar);
+    const char *fix = diagnosis->recollection.fix;
+    if (annotated && fix && g_strcmp0(fix, diagnosis->annotation.note) != 0 &&
+        (shown->len == 0 || g_strcmp0(fix, ((const Match *)shown->pdata[0])->fix) != 0)) {
+        note_write(page, "Its fix", fix);
+    }
     for (size_t i = 0; i < shown->len; i++) {
         const Match *match = g_ptr_array_index(shown, i);
-        bool sure =
-            match->annotation.label ? diagnosis->recollection.known_as != NULL : match->same;
-        page_label(page, i == 0 ? (sure ? "Seen before" : "Resembles") : i == 1 ? "Also like" : "");
+        page_label(page, i == 0 ? heading_of(diagnosis, match) : i == 1 ? "Also like" : "");
         match_write(page, match, diagnosis);
         if (i == 0) {
             differences_write(page, match);

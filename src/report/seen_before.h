@@ -19,3 +19,10 @@ void annotation_write_text(Page *page, const Annotation *annotation);
 
 /* A line on how to annotate a stored incident, if there is still need to. */
 void annotation_invite(Page *page, const Diagnosis *diagnosis);
+
+/* "db_locks rose". The caller frees it. */
+char *difference_format(const Difference *difference);
+
+/* One line on the problem that it is known as, with the fix and what differs this time; NULL if
+ * there is none. The caller frees it. */
+char *seen_before_sentence(const Diagnosis *diagnosis);

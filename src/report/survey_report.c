@@ -118,7 +118,8 @@ static void incidents_write(Page *page, const GArray *incidents, size_t most) {
         const ListedIncident *listed = &g_array_index(incidents, ListedIncident, i);
         const PastIncident *incident = listed->incident;
         const Annotation *annotation = &incident->annotation;
-        const char *cause = annotation->component ? annotation->component : incident->suspect;
+        g_autofree char *faults = annotation_faults_format(annotation);
+        const char *cause = faults ? faults : incident->suspect;
         grid_add(grid, INK_PLAIN, "%.*s", SHORT_ID_DIGITS, id_text(incident->id).digits);
         grid_take(grid, INK_PLAIN,
                   instant_format_in(incident->time.start, page->style.zone, "%F %R %Z"));

@@ -28,6 +28,7 @@ static void incidents_export(Export *export) {
     g_auto(Query) query = query_new(store, "SELECT number FROM incidents ORDER BY number", NULL);
     while (query_next(&query)) {
         g_autoptr(Diagnosis) diagnosis = incident_read(store, query_integer(&query, 0), names);
+        annotation_join_faults(&diagnosis->annotation);
         if (!store->failure) {
             record_export(export, incident_describe, diagnosis);
         }

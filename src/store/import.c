@@ -53,13 +53,16 @@ static bool incident_import(Import *import, const JsonNode *record, GError **err
         import->summary->added++;
     }
     g_auto(Annotation) stored = annotation_read(store, number);
+    annotation_split_faults(&diagnosis->annotation);
     const Annotation *imported = &diagnosis->annotation;
     bool same_place = !stored.component || g_strcmp0(stored.component, imported->component) == 0;
     Annotation change = {
         field_merge(import, diagnosis, "label", stored.label, imported->label),
         field_merge(import, diagnosis, "component", stored.component, imported->component),
         field_merge(import, diagnosis, "note", stored.note, imported->note),
-        same_place ? field_merge(import, diagnosis, "part", stored.part, imported->part) : NULL};
+        same_place ? field_merge(import, diagnosis, "part", stored.part, imported->part) : NULL,
+        same_place ? field_merge(import, diagnosis, "other faults", stored.also, imported->also)
+                   : NULL};
     annotation_change(store, number, &change);
     return true;
 }

@@ -3,6 +3,8 @@
 #include "store/evidence.h"
 #include "store/signatures.h"
 
+#define LIKELY 0.5
+
 /* Needs the parameters of OVERLAPPING_VALUES first. */
 #define OVERLAPPING "instance = ?1 AND end_ms > ?3 AND start_ms < ?4 AND same_slo(slo, ?2)"
 #define OVERLAPPING_VALUES(diagnosis)                                                              \
@@ -40,6 +42,25 @@ int64_t incident_find(Store *store, uint64_t id) {
     return query_run(QUERY(store, "SELECT number FROM incidents WHERE id = ?", SQL_ID(id)));
 }
 
+/* What a report says of the cause, beside its component. The caller frees it. */
+static char *keywords_format(const Diagnosis *diagnosis) {
+    GString *words = g_string_new(NULL);
+    for (guint i = 0; i < diagnosis->suspects->len && cause_of(diagnosis); i++) {
+        const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
+        if (i == 0 || suspect->probability >= LIKELY) {
+            g_string_append_printf(words, "%s %s %s ", suspect->component,
+                                   suspect->part ? suspect->part : "",
+                                   suspect->replica ? suspect->replica : "");
+        }
+    }
+    const NotedChange *blamed = diagnosis_blamed_change(diagnosis);
+    if (blamed) {
+        g_string_append_printf(words, "%s %s", change_kind_name(blamed->change.kind),
+                               blamed->change.text);
+    }
+    return g_string_free(words, false);
+}
+
 int64_t incident_write(Store *store, int64_t number, const Diagnosis *diagnosis) {
     number = query_run(QUERY(
         store,
@@ -51,6 +72,9 @@ int64_t incident_write(Store *store, int64_t number, const Diagnosis *diagnosis)
         OVERLAPPING_VALUES(diagnosis), SQL_TEXT(verdict_name(diagnosis->verdict)),
         SQL_TEXT(cause_of(diagnosis)), SQL_ID(diagnosis->id), SQL_INTEGER(number),
         SQL_INTEGER(diagnosis->marked)));
+    g_autofree char *words = keywords_format(diagnosis);
+    query_run(QUERY(store, "REPLACE INTO keywords (incident, words) VALUES (?, ?)",
+                    SQL_INTEGER(number), SQL_TEXT(words)));
     g_autofree char *evidence = codec_encode(evidence_describe, diagnosis);
     query_run(QUERY(store, "REPLACE INTO evidence (incident, diagnosis) VALUES (?, json(?))",
                     SQL_INTEGER(number), SQL_TEXT(evidence)));
@@ -117,10 +141,12 @@ Diagnosis *incident_read(Store *store, int64_t number, const GArray *names) {
 }
 
 Annotation query_annotation(const Query *query, int column) {
-    return (Annotation){g_strdup(query_text_or_null(query, column)),
-                        g_strdup(query_text_or_null(query, column + 1)),
-                        g_strdup(query_text_or_null(query, column + 2)),
-                        g_strdup(query_text_or_null(query, column + 3))};
+    Annotation annotation = {.label = g_strdup(query_text_or_null(query, column)),
+                             .component = g_strdup(query_text_or_null(query, column + 1)),
+                             .note = g_strdup(query_text_or_null(query, column + 2)),
+                             .part = g_strdup(query_text_or_null(query, column + 3))};
+    annotation_split_faults(&annotation);
+    return annotation;
 }
 
 Annotation annotation_read(Store *store, int64_t number) {
@@ -130,18 +156,32 @@ Annotation annotation_read(Store *store, int64_t number) {
     return query_next(&query) ? query_annotation(&query, 0) : (Annotation){0};
 }
 
+static void field_change(char **field, const char *change) {
+    if (change) {
+        g_free(*field);
+        *field = *change ? g_strdup(change) : NULL;
+    }
+}
+
 void annotation_change(Store *store, int64_t number, const Annotation *change) {
+    g_auto(Annotation) result = annotation_read(store, number);
+    if (change->component && g_strcmp0(change->component, result.component) != 0) {
+        field_change(&result.part, "");
+        field_change(&result.also, "");
+    }
+    field_change(&result.label, change->label);
+    field_change(&result.component, change->component);
+    field_change(&result.note, change->note);
+    field_change(&result.part, result.component ? change->part : "");
+    field_change(&result.also, change->also);
+    annotation_join_faults(&result);
     SqlValue incident = SQL_INTEGER(number);
     query_run(QUERY(store, "INSERT OR IGNORE INTO annotations (incident) VALUES (?)", incident));
     query_run(QUERY(store,
-                    "UPDATE annotations SET label = nullif(coalesce(?1, label), ''),"
-                    " component = nullif(coalesce(?2, component), ''),"
-                    " note = nullif(coalesce(?3, note), ''),"
-                    " part = CASE WHEN coalesce(?2, component) != ''"
-                    "  THEN nullif(coalesce(?4, iif(?2 != component, '', part)), '') END"
-                    " WHERE incident = ?5",
-                    SQL_TEXT(change->label), SQL_TEXT(change->component), SQL_TEXT(change->note),
-                    SQL_TEXT(change->part), incident));
+                    "UPDATE annotations SET label = ?, component = ?, note = ?, part = ?"
+                    " WHERE incident = ?",
+                    SQL_TEXT(result.label), SQL_TEXT(result.component), SQL_TEXT(result.note),
+                    SQL_TEXT(result.part), incident));
     query_run(QUERY(store,
                     "DELETE FROM annotations"
                     " WHERE incident = ? AND coalesce(label, component, note) IS NULL",

@@ -17,6 +17,8 @@ int64_t incident_find_beginning(Store *store, const Diagnosis *diagnosis);
 
 /* 0 if there is none. */
 int64_t incident_find(Store *store, uint64_t id);
+/* The same, but that is a failure. */
+int64_t incident_need(Store *store, uint64_t id);
 uint64_t incident_id(Store *store, int64_t number);
 
 /* Returns the number, and changes the id if another incident has it. */

@@ -141,7 +141,7 @@ bool store_resolve(Store *store, const char *prefix, uint64_t *id, GError **erro
     return sql_end(store, error);
 }
 
-static int64_t incident_need(Store *store, uint64_t id) {
+int64_t incident_need(Store *store, uint64_t id) {
     int64_t number = incident_find(store, id);
     if (number == 0) {
         fail_unknown(store, id_text(id).digits);
@@ -169,6 +169,10 @@ static Diagnosis *incident_recall(Store *store, uint64_t id, Reader *read, const
         return NULL;
     }
     diagnosis_recall(diagnosis, memory);
+    if (diagnosis->annotation.label) {
+        g_free(diagnosis->recollection.fix);
+        diagnosis->recollection.fix = g_strdup(memory_fix(memory, diagnosis->annotation.label));
+    }
     return store_name_messages(store, &diagnosis->recollection, error) ? g_steal_pointer(&diagnosis)
                                                                        : NULL;
 }
@@ -190,26 +194,14 @@ bool store_extend(Store *store, uint64_t id, TimeMs end, GError **error) {
     return sql_end(store, error);
 }
 
-bool store_annotate(Store *store, uint64_t id, const Annotation *change, GError **error) {
-    g_auto(Annotation) spelled_out = annotation_copy(change);
-    char *slash = change->component ? strrchr(spelled_out.component, '/') : NULL;
-    if (slash && !(change->part && *change->part) && part_named(slash + 1) != PART_COUNT) {
-        g_free(spelled_out.part);
-        spelled_out.part = g_strdup(slash + 1);
-        *slash = '\0';
-    }
-    sql_begin(store, SQL_WRITE);
-    annotation_change(store, incident_need(store, id), &spelled_out);
-    return sql_end(store, error);
-}
-
 static void memory_read(Store *store, Memory *memory) {
     g_autoptr(GArray) names = series_names_read(store);
     g_auto(Query) query =
         query_new(store,
                   "SELECT id, instance, slo, start_ms, end_ms, verdict, cause, entries,"
-                  " label, component, note, part FROM incidents JOIN signatures ON "
-                  "signatures.incident = number"
+                  " label, component, note, part, words"
+                  " FROM incidents JOIN signatures ON signatures.incident = number"
+                  " LEFT JOIN keywords ON keywords.incident = number"
                   " LEFT JOIN annotations ON annotations.incident = number ORDER BY number",
                   NULL);
     while (query_next(&query)) {
@@ -219,6 +211,7 @@ static void memory_read(Store *store, Memory *memory) {
                                  .time = {query_integer(&query, 3), query_integer(&query, 4)},
                                  .verdict = name_intern(query_text(&query, 5)),
                                  .suspect = name_intern(query_text_or_null(&query, 6)),
+                                 .keywords = name_intern(query_text_or_null(&query, 12)),
                                  .signature = signature_read(&query, 7, names),
                                  .annotation = query_annotation(&query, 8)};
         incident.healthy = g_strcmp0(incident.verdict, verdict_name(VERDICT_NONE)) == 0;

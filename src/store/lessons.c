@@ -1,6 +1,7 @@
 #include "store/lessons.h"
 
 #include "base/names.h"
+#include "store/incident_rows.h"
 #include "store/lesson_records.h"
 
 #define OVERLAPPING "instance = ?1 AND end_ms > ?2 AND start_ms < ?3"
@@ -47,19 +48,18 @@ static void annotations_read(Store *store, GArray *lessons) {
     g_auto(Query) query = QUERY(
         store,
         "SELECT json_object('sensors', diagnosis -> 'sensors', 'signals', diagnosis -> 'signals'),"
-        " instance, start_ms, end_ms, label, component, part"
+        " instance, start_ms, end_ms, label, component, note, part"
         " FROM (SELECT * FROM annotations JOIN incidents ON incident = number"
         "  WHERE coalesce(label, component) IS NOT NULL ORDER BY start_ms DESC, id LIMIT ?)"
         " JOIN evidence USING (incident) ORDER BY component IS NULL, start_ms, id",
         SQL_INTEGER(MOST_LESSONS));
     while (query_next(&query)) {
         Lesson *lesson = lesson_append(store, lessons, readings_describe, query_text(&query, 0));
-        const char *component = query_text_or_null(&query, 5);
+        g_auto(Annotation) annotation = query_annotation(&query, 4);
         lesson->instance = name_intern(query_text(&query, 1));
         lesson->window.time = (TimeRange){query_integer(&query, 2), query_integer(&query, 3)};
-        lesson->label = name_intern(query_text_or_null(&query, 4));
-        lesson->located = component && truth_add(&lesson->window.truth, component,
-                                                 query_text_or_null(&query, 6), NULL);
+        lesson->label = name_intern(annotation.label);
+        lesson->located = annotation_truth(&annotation, &lesson->window.truth, NULL);
         if (last_repeats(lessons)) {
             g_array_set_size(lessons, lessons->len - 1);
         }

@@ -136,7 +136,7 @@ TEST(mistakes_are_explained) {
     assert_contains(slip.err, "did you mean the component \"cache\"?");
     g_auto(Run) other = run_shell(scratch_folder(scratch), 0,
                                   "culprit annotate --store s.db $(cat id) --component cache-2");
-    assert_string_equal(other.err, "");
+    assert_contains(other.err, "\"cache-2\" is not among the components of this incident");
 }
 
 #define MONDAY DIAGNOSE "monday.csv "
@@ -221,6 +221,30 @@ TEST(a_damaged_store_does_not_keep_diagnose_from_answering) {
     }
 }
 
+TEST(a_correction_leads_the_report_and_the_list) {
+    g_autoptr(Scratch) scratch = monday_stored();
+    assert_prints(scratch, "culprit annotate $(cat id) --component cache/memory --component web",
+                  "in cache, memory and web\n");
+    assert_prints(scratch, "culprit incidents $(cat id) | sed -n 3p",
+                  "Corrected to   cache, memory and web");
+    assert_prints(scratch, "culprit incidents --search 'web cache'", "cache, memory and web");
+    assert_prints(scratch, "culprit annotate $(cat id) --component cache", "in cache, memory\n");
+}
+
+TEST(a_problem_is_renamed_with_all_its_incidents_and_seen_only_before) {
+    g_autoptr(Scratch) scratch = monday_stored();
+    assert_prints(scratch,
+                  "culprit annotate $(" DIAGNOSE "tuesday.csv" FIRST(
+                      "[\"id\"]") ") --label bakup && "
+                                  "culprit annotate $(cat id) --label bakup && "
+                                  "culprit problem bakup --rename backup --note moved",
+                  "backup has 2 incidents of bakup: \"moved\"");
+    assert_prints(scratch, "culprit incidents --search 'db, disk'", "backup   db         2");
+    assert_prints(scratch, "culprit incidents $(cat id) | grep -c 'Seen before' || true", "0\n");
+    assert_prints(scratch, "culprit incidents $(cat id)", "Its fix        \"moved\"");
+    assert_prints(scratch, "sed s/2026-03-02/2026-03-01/ monday.csv | " DIAGNOSE "-", "Seen since");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_annotated_problem_is_recognised_on_another_instance),
@@ -239,6 +263,8 @@ int main(void) {
         cmocka_unit_test(the_epochs_of_an_incident_show_one_known_problem_giving_way_to_another),
         cmocka_unit_test(a_part_may_be_written_with_its_component),
         cmocka_unit_test(a_damaged_store_does_not_keep_diagnose_from_answering),
+        cmocka_unit_test(a_correction_leads_the_report_and_the_list),
+        cmocka_unit_test(a_problem_is_renamed_with_all_its_incidents_and_seen_only_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

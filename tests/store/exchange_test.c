@@ -12,8 +12,8 @@ static char *sample_export(void) {
     g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
     past_record(store, past_diagnosis(0xa1, 0, 10));
     past_record(store, past_diagnosis(0xb2, 20, 30));
-    assert_true(
-        store_annotate(store, 0xa1, &(Annotation){"backup", "db", "été\n\xff", "disk"}, NULL));
+    assert_true(store_annotate(store, 0xa1,
+                               &(Annotation){"backup", "db", "été\n\xff", "disk", "web"}, NULL));
     assert_true(store_annotate(store, 0xb2, &(Annotation){.note = "again"}, NULL));
     past_record(store, past_diagnosis(0xa1, 0, 30));
     g_autoptr(Ensemble) models = ensemble_new();

@@ -135,13 +135,13 @@ TEST(an_annotation_is_corrected_and_removed_field_by_field) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Store) store = past_store(scratch_path(scratch, "db"));
     past_record(store, past_diagnosis(1, 0, 30));
-    annotate(store, 1, (Annotation){"backup", "db", "'; DROP TABLE incidents; --", "disk"});
+    annotate(store, 1, (Annotation){"backup", "db", "'; DROP TABLE incidents; --", "disk", NULL});
     annotate(store, 1, (Annotation){.label = "vacuum", .component = ""});
     g_autoptr(Diagnosis) corrected = store_load_incident(store, 1, NULL);
     assert_string_equal(corrected->annotation.label, "vacuum");
     assert_null(corrected->annotation.component);
     assert_string_equal(corrected->annotation.note, "'; DROP TABLE incidents; --");
-    annotate(store, 1, (Annotation){"", "", "", ""});
+    annotate(store, 1, (Annotation){"", "", "", "", NULL});
     assert_int_equal(query_run(query_new(store, "SELECT count(*) FROM annotations", NULL)), 0);
     g_autoptr(GError) error = NULL;
     assert_false(store_annotate(store, 2, &(Annotation){.label = "x"}, &error));

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/time.h"
+#include "engine/belief/truth.h"
 #include "engine/recall/signature.h"
 
 /* What an engineer said of an incident. Each field may be NULL. */
@@ -12,9 +13,24 @@ typedef struct {
     char *component; /* where it started */
     char *note;      /* what fixed it */
     char *part;      /* of that component */
+    char *also;      /* other faults at the same time: "web/cpu + api" */
 } Annotation;
 
+#define FAULT_SEPARATOR " + "
+
 Annotation annotation_copy(const Annotation *annotation);
+
+/* Every fault that it names. False if it names no component, or past MOST_ORIGINS. */
+bool annotation_truth(const Annotation *annotation, Truth *truth, GError **error);
+
+/* A store and its export hold the other faults in `component`: "db + web/cpu". These two convert to
+ * that form, and from it. */
+void annotation_join_faults(Annotation *annotation);
+void annotation_split_faults(Annotation *annotation);
+
+/* "db, disk and web"; NULL without a component. The caller frees it. */
+char *annotation_faults_format(const Annotation *annotation);
+
 bool annotation_is_empty(const Annotation *annotation);
 void annotation_clear(Annotation *annotation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Annotation, annotation_clear)
@@ -24,22 +40,26 @@ typedef struct {
     const char *instance;  /* interned */
     const char *objective; /* interned; NULL if it had no SLO */
     TimeRange time;
-    const char *verdict; /* interned; culprit's own conclusion */
-    const char *suspect; /* interned; the component that it blamed, or NULL */
-    bool healthy;        /* it found nothing wrong */
+    const char *verdict;  /* interned; culprit's own conclusion */
+    const char *suspect;  /* interned; the component that it blamed, or NULL */
+    const char *keywords; /* interned; more of that conclusion to search by, or NULL */
+    bool healthy;         /* it found nothing wrong */
     Annotation annotation;
     Signature *signature;
 } PastIncident;
-
-/* Whether `past` is no precedent for `incident`, being the same one; or the same outage seen
- * through another SLO, unless someone explained that. */
-bool past_is_itself(const PastIncident *past, const PastIncident *incident);
 
 /* Of PastIncident, which it owns. Any number of threads may read it. */
 typedef GArray Memory;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, g_array_unref)
 
 Memory *memory_new(void);
+
+/* Of PastIncident, borrowed: those that can be precedents for `incident`. That leaves out itself
+ * and, if the memory has it, those that both began and were recorded after it. */
+GPtrArray *memory_precedents(const Memory *memory, const PastIncident *incident);
+
+/* What fixes the problem of that label: the note of its latest incident that has one; or NULL. */
+const char *memory_fix(const Memory *memory, const char *label);
 
 static inline const PastIncident *memory_incident(const Memory *memory, size_t index) {
     return &g_array_index(memory, PastIncident, index);

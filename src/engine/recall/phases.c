@@ -25,9 +25,10 @@ static const char *nearest_label(const GPtrArray *labelled, const Probe *probe) 
 
 GArray *phases_find(const Memory *memory, const PastIncident *incident, const GArray *epochs) {
     g_autoptr(GPtrArray) labelled = g_ptr_array_new();
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *past = memory_incident(memory, i);
-        if (past->annotation.label && !past_is_itself(past, incident)) {
+    g_autoptr(GPtrArray) precedents = memory_precedents(memory, incident);
+    for (size_t i = 0; i < precedents->len; i++) {
+        const PastIncident *past = precedents->pdata[i];
+        if (past->annotation.label) {
             g_ptr_array_add(labelled, (PastIncident *)past);
         }
     }

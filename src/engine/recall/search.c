@@ -9,6 +9,7 @@ static const double MOST_OF_RIVALS_DISTANCE = 0.85;
 
 static void match_clear(void *data) {
     annotation_clear(&((Match *)data)->annotation);
+    g_free(((Match *)data)->fix);
 }
 
 Recollection recollection_new(void) {
@@ -20,6 +21,7 @@ Recollection recollection_new(void) {
 void recollection_clear(Recollection *recollection) {
     g_clear_pointer(&recollection->similar, g_array_unref);
     g_clear_pointer(&recollection->known_as, g_free);
+    g_clear_pointer(&recollection->fix, g_free);
 }
 
 /* Of equals, the latest. */
@@ -33,15 +35,14 @@ static int nearer_first(const void *a, const void *b) {
     return (later > 0) - (later < 0);
 }
 
-static GArray *candidates_rank(const Memory *memory, const PastIncident *incident,
-                               const Probe *probe) {
+static GArray *candidates_rank(const GPtrArray *precedents, const Probe *probe) {
     GArray *candidates = g_array_new(false, false, sizeof(Candidate));
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *past = memory_incident(memory, i);
+    for (size_t i = 0; i < precedents->len; i++) {
+        const PastIncident *past = precedents->pdata[i];
         Candidate candidate = {past, probe_similarity(probe, past->signature)};
         /* The learned measure may see a likeness where the cosine sees none. */
         bool hopeful = candidate.similarity > 0 || !annotation_is_empty(&past->annotation);
-        if (hopeful && !past_is_itself(past, incident)) {
+        if (hopeful) {
             g_array_append_val(candidates, candidate);
         }
     }
@@ -49,9 +50,9 @@ static GArray *candidates_rank(const Memory *memory, const PastIncident *inciden
     return candidates;
 }
 
-static GArray *shortlist_draw(const Memory *memory, const PastIncident *incident,
+static GArray *shortlist_draw(const GPtrArray *precedents, const PastIncident *incident,
                               const Probe *probe) {
-    g_autoptr(GArray) candidates = candidates_rank(memory, incident, probe);
+    g_autoptr(GArray) candidates = candidates_rank(precedents, probe);
     GArray *shortlist = g_array_new(false, false, sizeof(Candidate));
     size_t annotated = 0;
     size_t others = 0;
@@ -69,21 +70,26 @@ static GArray *shortlist_draw(const Memory *memory, const PastIncident *incident
     return shortlist;
 }
 
-static Match match_of(const Candidate *candidate, const Memory *memory,
+static Match match_of(const Candidate *candidate, const Memory *memory, const GPtrArray *precedents,
                       const PastIncident *incident) {
     const PastIncident *past = candidate->incident;
+    const char *fix = memory_fix(memory, past->annotation.label);
     Match match = {.id = past->id,
                    .instance = past->instance,
                    .time = past->time,
                    .annotation = annotation_copy(&past->annotation),
                    .similarity = candidate->similarity,
+                   .fix = g_strdup(fix ? fix : past->annotation.note),
                    .last_seen = past->time.start};
+    if (!match.annotation.note) {
+        match.annotation.note = g_strdup(fix);
+    }
     match.difference_count = signature_differences(incident->signature, past->signature,
                                                    match.differences, MATCH_MOST_DIFFERENCES);
-    for (size_t i = 0; past->annotation.label && i < memory->len; i++) {
-        const PastIncident *other = memory_incident(memory, i);
+    for (size_t i = 0; past->annotation.label && i < precedents->len; i++) {
+        const PastIncident *other = precedents->pdata[i];
         if (g_strcmp0(other->annotation.label, past->annotation.label) == 0 &&
-            !past_is_itself(other, incident)) {
+            (other->time.start < incident->time.end) == (past->time.start < incident->time.end)) {
             match.occurrences++;
             match.last_seen = MAX(match.last_seen, other->time.start);
         }
@@ -97,7 +103,7 @@ static bool is_another_problem(const GArray *similar, const Annotation *annotati
         const Annotation *listed = &g_array_index(similar, Match, i).annotation;
         if (!annotation_is_empty(listed) && g_strcmp0(listed->label, annotation->label) == 0 &&
             g_strcmp0(listed->component, annotation->component) == 0 &&
-            (listed->note || !annotation->note)) {
+            g_strcmp0(listed->also, annotation->also) == 0 && (listed->note || !annotation->note)) {
             return false;
         }
     }
@@ -128,14 +134,15 @@ static const char *trusted_label(const GArray *candidates, const Probe *probe) {
 Recollection memory_search(const Memory *memory, const PastIncident *incident) {
     g_autoptr(Probe) probe = probe_new();
     probe_aim(probe, incident->signature);
-    g_autoptr(GArray) candidates = shortlist_draw(memory, incident, probe);
+    g_autoptr(GPtrArray) precedents = memory_precedents(memory, incident);
+    g_autoptr(GArray) candidates = shortlist_draw(precedents, incident, probe);
     Recollection recollection = recollection_new();
     size_t problems = 0;
     for (size_t i = 0; i < candidates->len && (i < MOST_NEAREST || problems < MOST_PROBLEMS); i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         bool another = is_another_problem(recollection.similar, &candidate->incident->annotation);
         if (candidate->similarity > 0 && (i < MOST_NEAREST || another)) {
-            Match match = match_of(candidate, memory, incident);
+            Match match = match_of(candidate, memory, precedents, incident);
             match.same = probe_confirms(probe, candidate->incident->signature, match.similarity);
             match.leads = another;
             g_array_append_val(recollection.similar, match);
@@ -143,5 +150,6 @@ Recollection memory_search(const Memory *memory, const PastIncident *incident) {
         }
     }
     recollection.known_as = g_strdup(trusted_label(candidates, probe));
+    recollection.fix = g_strdup(memory_fix(memory, recollection.known_as));
     return recollection;
 }

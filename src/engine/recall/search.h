@@ -10,11 +10,13 @@ typedef struct {
     uint64_t id;
     const char *instance; /* interned */
     TimeRange time;
-    Annotation annotation;
+    Annotation annotation; /* without a note of its own, it has its problem's fix */
+    char *fix;             /* of its problem, or else its note; or NULL */
     double similarity;
     bool same;  /* see probe_confirms */
     bool leads; /* its annotation says something that no nearer match's does */
-    /* If it has a label: how many past incidents have that label, and when the latest began. */
+    /* If it has a label: how many precedents on the same side in time have it, and when the latest
+     * began. */
     size_t occurrences;
     TimeMs last_seen;
     Difference differences[MATCH_MOST_DIFFERENCES];
@@ -26,6 +28,8 @@ typedef struct {
      * nearest annotated problems even if others are nearer. */
     GArray *similar;
     char *known_as; /* a label, only if the match is close enough to trust; else NULL */
+    char *fix; /* of the problem that it is known as, or that a stored one is labelled with; or NULL
+                */
 } Recollection;
 
 /* With nothing similar. */
@@ -33,6 +37,6 @@ Recollection recollection_new(void);
 void recollection_clear(Recollection *recollection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recollection, recollection_clear)
 
-/* Reads the instance, objective, time and signature of `incident`, and never finds the incident
- * itself. One pass over the memory. */
+/* Reads the instance, objective, time and signature of `incident`, and finds only its
+ * precedents. Linear in the memory. */
 Recollection memory_search(const Memory *memory, const PastIncident *incident);

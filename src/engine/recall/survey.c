@@ -1,24 +1,7 @@
 #include "engine/recall/survey.h"
 
 #include "engine/recall/clusters.h"
-
-static char *text_fold(const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_utf8_casefold(valid, -1);
-}
-
-static bool mentions(const ListedIncident *listed, const char *folded) {
-    const PastIncident *incident = listed->incident;
-    const char *fields[] = {listed->problem, incident->annotation.component,
-                            incident->annotation.note, incident->suspect, incident->objective};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        g_autofree char *field = fields[i] ? text_fold(fields[i]) : NULL;
-        if (field && strstr(field, folded)) {
-            return true;
-        }
-    }
-    return false;
-}
+#include "engine/recall/text_search.h"
 
 static int later_first(const void *a, const void *b) {
     TimeMs left = ((const ListedIncident *)a)->incident->time.start;
@@ -28,15 +11,13 @@ static int later_first(const void *a, const void *b) {
 
 static GArray *incidents_list(const Memory *memory, const PastIncident **firsts,
                               const IncidentFilter *filter) {
-    g_autofree char *folded = filter->text ? text_fold(filter->text) : NULL;
     GArray *incidents = g_array_new(false, false, sizeof(ListedIncident));
     for (size_t i = 0; i < memory->len; i++) {
         const PastIncident *incident = memory_incident(memory, i);
         ListedIncident listed = {incident, firsts[i] ? firsts[i]->annotation.label : NULL};
         if ((!filter->instance || g_str_equal(filter->instance, incident->instance)) &&
             (time_range_is_empty(filter->time) ||
-             time_range_overlaps(filter->time, incident->time)) &&
-            (!folded || mentions(&listed, folded))) {
+             time_range_overlaps(filter->time, incident->time))) {
             g_array_append_val(incidents, listed);
         }
     }
@@ -101,10 +82,68 @@ static GArray *problems_gather(const Memory *memory, const PastIncident **firsts
     return problems;
 }
 
+/* From each label to the latest of its incidents that has a note. */
+static GHashTable *fixes_gather(const Memory *memory) {
+    GHashTable *fixes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < memory->len; i++) {
+        const PastIncident *past = memory_incident(memory, i);
+        char *label = past->annotation.note ? past->annotation.label : NULL;
+        const PastIncident *latest = label ? g_hash_table_lookup(fixes, label) : NULL;
+        if (label && (!latest || past->time.start >= latest->time.start)) {
+            g_hash_table_insert(fixes, label, (PastIncident *)past);
+        }
+    }
+    return fixes;
+}
+
+static const char *fix_of(GHashTable *fixes, const char *label) {
+    const PastIncident *latest = label ? g_hash_table_lookup(fixes, label) : NULL;
+    return latest ? latest->annotation.note : NULL;
+}
+
+static void survey_narrow(Survey *survey, GHashTable *fixes, const TextSearch *search) {
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    ListedIncident *listed = (ListedIncident *)survey->incidents->data;
+    guint kept = 0;
+    for (guint i = 0; i < survey->incidents->len; i++) {
+        const char *label = listed[i].problem;
+        if (text_search_matches(search, listed[i].incident, label, fix_of(fixes, label))) {
+            g_hash_table_add(found, (PastIncident *)listed[i].incident);
+            listed[kept++] = listed[i];
+        }
+    }
+    g_array_set_size(survey->incidents, kept);
+    Problem *problems = (Problem *)survey->problems->data;
+    kept = 0;
+    for (guint i = 0; i < survey->problems->len; i++) {
+        Problem problem = problems[i];
+        bool matches = false;
+        for (guint n = 0; n < problem.incidents->len && !matches; n++) {
+            matches = g_hash_table_contains(found, problem.incidents->pdata[n]);
+        }
+        if (matches) { /* swapped, so that the others are freed */
+            problems[i] = problems[kept];
+            problems[kept++] = problem;
+        }
+    }
+    g_array_set_size(survey->problems, kept);
+}
+
 Survey memory_survey(const Memory *memory, const IncidentFilter *filter) {
     g_autofree const PastIncident **firsts = memory_cluster(memory);
     GArray *incidents = incidents_list(memory, firsts, filter);
-    return (Survey){incidents, problems_gather(memory, firsts, incidents)};
+    Survey survey = {incidents, problems_gather(memory, firsts, incidents)};
+    g_autoptr(GHashTable) fixes = fixes_gather(memory);
+    for (guint i = 0; i < survey.problems->len; i++) {
+        Problem *problem = &g_array_index(survey.problems, Problem, i);
+        const char *fix = fix_of(fixes, problem->label);
+        problem->note = fix ? fix : problem->note;
+    }
+    if (filter->text) {
+        g_autoptr(TextSearch) search = text_search_new(filter->text, filter->zone);
+        survey_narrow(&survey, fixes, search);
+    }
+    return survey;
 }
 
 void survey_clear(Survey *survey) {

@@ -7,7 +7,8 @@
 typedef struct {
     const char *instance;
     TimeRange time;
-    const char *text; /* in its annotation, suspect, SLO or problem's label, in any letter case */
+    const char *text; /* see text_search.h */
+    GTimeZone *zone;  /* of the dates in that text */
 } IncidentFilter;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
 typedef struct {
     const char *label;     /* NULL if nobody has named it */
     const char *component; /* the latest that was annotated, else the latest suspect; or NULL */
-    const char *note;      /* the latest, or NULL */
+    const char *note;      /* its fix: see memory_fix; or NULL */
     GPtrArray *incidents;  /* of PastIncident, latest first; never empty */
     size_t occurrences;    /* incidents of one instance that overlap, under two SLOs, count once */
     TimeMs cost_ms;        /* their lengths, summed likewise */
@@ -30,7 +31,8 @@ typedef struct {
     GArray *problems;  /* Problem, costliest first */
 } Survey;
 
-/* Problems are clustered from the whole memory, and hold the incidents that pass the filter. */
+/* Problems are clustered from the whole memory, and hold the incidents that pass the filter's
+ * instance and time. Its text picks whole problems, by any of their incidents. */
 Survey memory_survey(const Memory *memory, const IncidentFilter *filter);
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)

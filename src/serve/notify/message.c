@@ -6,6 +6,7 @@
 #include "report/diagnosis_json.h"
 #include "report/diagnosis_text.h"
 #include "report/figures.h"
+#include "report/seen_before.h"
 #include "store/incidents.h"
 #include "store/outbox.h"
 
@@ -38,11 +39,12 @@ static char *summary_format(const Message *message, const Diagnosis *diagnosis, 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s", leads[message->event], headline);
     g_string_replace(line, "  ", " ", 0);
-    if (diagnosis->recollection.known_as) {
-        g_string_append_printf(line, ". Seen before: %s", diagnosis->recollection.known_as);
-    }
     if (!g_str_equal(diagnosis->instance, DEFAULT_INSTANCE)) {
         g_string_append_printf(line, " (on %s)", diagnosis->instance);
+    }
+    g_autofree char *seen = seen_before_sentence(diagnosis);
+    if (seen) {
+        g_string_append_printf(line, ". %s", seen);
     }
     if (!is_stored) {
         g_string_append(line, ". Not stored: culprit's store has failed");

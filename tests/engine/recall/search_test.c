@@ -37,9 +37,9 @@ TEST(a_fix_noted_on_another_occurrence_is_not_lost) {
         past_add(memory, n * 60, "disk=40", "backup");
     }
     g_auto(Recollection) found = search_at(memory, 1000, "disk=40");
-    const Match *last = match_at(&found, found.similar->len - 1);
-    assert_true(match_at(&found, 0)->leads && !match_at(&found, 1)->leads && last->leads);
-    assert_string_equal(last->annotation.note, "moved to 04:00");
+    assert_true(match_at(&found, 0)->leads && !match_at(&found, 1)->leads);
+    assert_string_equal(match_at(&found, 0)->annotation.note, "moved to 04:00");
+    assert_string_equal(found.fix, "moved to 04:00");
 }
 
 TEST(a_new_problem_has_weak_matches_and_no_name) {
@@ -93,6 +93,20 @@ TEST(a_problem_that_shares_only_its_symptoms_is_listed_but_not_known) {
     assert_null(found.known_as);
 }
 
+TEST(a_stored_incident_has_no_precedent_in_what_came_after_it) {
+    g_autoptr(Memory) memory = memory_new();
+    past_add(memory, 100, "disk=40", "backup");
+    past_add(memory, 200, "disk=40", NULL);
+    past_add(memory, 300, "disk=40", "backup")->annotation.note = g_strdup("found later");
+    past_add(memory, 0, "disk=40", "backup"); /* diagnosed after the fact */
+    g_auto(Recollection) found = memory_search(memory, memory_incident(memory, 1));
+    assert_int_equal(found.similar->len, 2);
+    assert_int_equal(match_at(&found, 0)->id, 1);
+    assert_int_equal(match_at(&found, 0)->occurrences, 2);
+    assert_int_equal(match_at(&found, 0)->last_seen, PAST_START_MS + 100 * MINUTE_MS);
+    assert_string_equal(found.fix, "found later");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_comes_first_with_its_history),
@@ -102,6 +116,7 @@ int main(void) {
         cmocka_unit_test(an_incident_never_finds_itself),
         cmocka_unit_test(unannotated_repeats_do_not_crowd_out_the_one_with_the_fix),
         cmocka_unit_test(a_problem_that_shares_only_its_symptoms_is_listed_but_not_known),
+        cmocka_unit_test(a_stored_incident_has_no_precedent_in_what_came_after_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

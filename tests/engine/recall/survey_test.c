@@ -93,6 +93,41 @@ TEST(a_filter_narrows_the_list_but_not_what_is_known) {
     }
 }
 
+TEST(a_search_takes_words_in_any_order_ids_and_dates) {
+    g_autoptr(Memory) memory = memory_new();
+    PastIncident *first = past_add(memory, 0, "disk=40", "nightly backup");
+    first->id = 0x7f3a000000000001;
+    first->suspect = "db";
+    first->keywords = "db disk";
+    past_add(memory, 47 * 60, "cpu=40", NULL)->suspect = "api";
+    g_autoptr(GTimeZone) tokyo = g_time_zone_new_offset(9 * 3600);
+    const struct {
+        const char *text;
+        size_t count;
+    } cases[] = {{"disk", 1},        {"db, disk", 1},   {"DB/disk", 1},    {"backup  nightly ", 1},
+                 {"7F3A00", 1},      {"2026-03-02", 1}, {"2026-03-04", 1}, {"2026-03-03", 0},
+                 {"2026-03", 2},     {"db api", 0},     {"7f", 0},         {"2026-03-02 09:00", 1},
+                 {"db\u00a0disk", 1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Survey) survey =
+            memory_survey(memory, &(IncidentFilter){.text = cases[i].text, .zone = tokyo});
+        if (survey.incidents->len != cases[i].count || survey.problems->len != cases[i].count) {
+            fail_msg("\"%s\" finds %u", cases[i].text, survey.incidents->len);
+        }
+    }
+}
+
+TEST(a_search_by_one_incidents_note_finds_its_whole_problem) {
+    g_autoptr(Memory) memory = memory_new();
+    past_add(memory, 0, "disk=40", "backup")->annotation.note = g_strdup("killed it");
+    past_add(memory, 100, "disk=40", "backup")->annotation.note = g_strdup("moved it");
+    past_add(memory, 200, "disk=40", "backup");
+    g_auto(Survey) survey = memory_survey(memory, &(IncidentFilter){.text = "killed"});
+    assert_int_equal(survey.incidents->len, 1);
+    assert_int_equal(problem_at(survey.problems, 0)->occurrences, 3);
+    assert_string_equal(problem_at(survey.problems, 0)->note, "moved it");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(incidents_join_the_problem_they_resemble_costliest_first),
@@ -101,6 +136,8 @@ int main(void) {
         cmocka_unit_test(different_labels_stay_apart_however_alike),
         cmocka_unit_test(one_outage_under_two_slos_counts_once_but_on_two_instances_twice),
         cmocka_unit_test(a_filter_narrows_the_list_but_not_what_is_known),
+        cmocka_unit_test(a_search_takes_words_in_any_order_ids_and_dates),
+        cmocka_unit_test(a_search_by_one_incidents_note_finds_its_whole_problem),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "store/alerts.h"
 #include "store/cases.h"
+#include "store/incidents.h"
 #include "support/check.h"
 #include "support/daemon.h"
 #include "support/vigil.h"
@@ -108,6 +109,26 @@ TEST(a_name_stays_text_in_slack) {
     assert_null(strchr(text, '<'));
 }
 
+TEST(every_form_of_message_says_what_differs_from_the_known_problem) {
+    g_autoptr(Vigil) vigil =
+        vigil_new("60. 10D 60. 10D",
+                  "slo: " STORY_SLO "\nnotify: {kind: slack, url: 'http://127.0.0.1:1'}\n");
+    vigil_leap(vigil, 120);
+    uint64_t id = vigil_incident_id(vigil, 0);
+    g_autoptr(Diagnosis) first = store_load_incident(vigil->store, id, NULL);
+    g_autoptr(Signature) more = past_signature("locks=9");
+    g_array_append_vals(first->signature, more->data, more->len);
+    past_record(vigil->store, g_steal_pointer(&first));
+    assert_true(store_annotate(vigil->store, id, &(Annotation){"backup", .note = "moved"}, NULL));
+    g_auto(JsonTree) message = {0};
+    while (vigil_take_message(vigil, "slack", &message)) {
+    }
+    vigil_leap(vigil, 140);
+    assert_true(vigil_take_message(vigil, "slack", &message));
+    assert_contains(json_at(&message, "text"),
+                    "Seen before: backup (\"moved\"). But this time locks did not rise");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_slos_that_one_cause_breaks_get_one_message),
@@ -117,6 +138,7 @@ int main(void) {
             an_alert_that_has_fired_for_hours_does_not_silence_a_later_incident_of_its_cause),
         cmocka_unit_test(an_alert_does_not_page_and_keeps_its_labels_to_the_end),
         cmocka_unit_test(a_name_stays_text_in_slack),
+        cmocka_unit_test(every_form_of_message_says_what_differs_from_the_known_problem),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

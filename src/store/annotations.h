@@ -1,0 +1,26 @@
+/* store/annotations.h: what people say of incidents, and of the problems that their labels name.
+ *
+ * A problem is its incidents' label, so an export and a fleet carry it with their annotations. */
+#pragma once
+
+#include "base/notices.h"
+#include "engine/belief/expertise.h"
+#include "store/incidents.h"
+
+/* Warns of what in the incident's annotation looks like a slip, among the fields that `change`
+ * gives: a component or part that it does not have, or a new label that is nearly another.
+ * `expertise` may be NULL. */
+bool store_check_annotation(Store *store, uint64_t id, const Annotation *change,
+                            const Expertise *expertise, Notices *notices, GError **error);
+
+/* All borrowed. What is NULL is not done. */
+typedef struct {
+    const char *label;       /* of the problem; NULL for incidents that have none yet */
+    const char *rename;      /* to a label that no problem has */
+    const char *merge_into;  /* a label that one has */
+    const GArray *incidents; /* uint64_t: only these take the new label, which splits the problem */
+    const char *note;        /* its fix, under its new label; "" removes the present one */
+} ProblemEdit;
+
+/* Appends the incidents that got another label to `moved`, an array of uint64_t. */
+bool store_edit_problem(Store *store, const ProblemEdit *edit, GArray *moved, GError **error);
