@@ -7,10 +7,11 @@ from pathlib import Path
 
 LAYERS = [
     "base",
-    "engine/logs", "engine/series", "engine/system", "engine/slo", "engine/ensemble",
+    "engine/logs", "engine/series", "engine/traces", "engine/system", "engine/slo", "engine/ensemble",
     "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
     "config",
-    "ingest/http", "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
+    "ingest/otlp", "ingest/zipkin", "ingest/http", "ingest/jaeger",
+    "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
     "store", "report", "drill",
     "serve/notify", "serve/watch", "serve/fleet", "serve/api",
     "library", "cli",

@@ -49,6 +49,22 @@
 /* A component's accesses, at 16 bytes each. Past this, its keys are sampled. */
 #define LIMIT_ACCESSES_KEPT ((size_t)4000000)
 
+/* One trace. What is past either is cut, with a warning. */
+#define LIMIT_TRACE_SPANS ((size_t)20000)
+#define LIMIT_TRACE_DEPTH ((size_t)1000)
+
+/* One span in a document of many; spans in one line, or before their service's name. */
+#define LIMIT_SPAN_BYTES (4 * MEBIBYTE)
+#define LIMIT_BATCH_SPANS ((size_t)1 << 20)
+
+/* Names in spans. The rest count as one: past the last limit, the rarest do. */
+#define LIMIT_TRACED_SERVICES ((size_t)5000)
+#define LIMIT_OPERATIONS_PER_SERVICE ((size_t)5000)
+#define LIMIT_OPERATION_SERIES ((size_t)50)
+
+/* In which spans start: two years. */
+#define LIMIT_TRACED_MINUTES ((size_t)1 << 20)
+
 /* Series of which every pair is fitted: half a million mixtures. */
 #define LIMIT_SERIES_PAIRED ((size_t)1000)
 

@@ -4,6 +4,7 @@
 #include "engine/system/events.h"
 #include "engine/system/machines.h"
 #include "engine/system/shaping.h"
+#include "engine/system/span_meanings.h"
 
 /* Returns how many series have no sighting. */
 static size_t left_out_count(const Frame *frame, const GArray *sightings, bool *measured) {
@@ -37,6 +38,7 @@ Observations *observations_interpret(Frame *frame, const Interpretation *how) {
         meaning_override(frame_series(observations->frame, series), how->rules, how->rule_count,
                          &observations->meanings[series]);
     }
+    span_meanings_apply(observations, how->rules, how->rule_count, how->topology);
     calls_add(observations);
     return observations;
 }

@@ -1,6 +1,7 @@
 #include "engine/system/observations.h"
 
 #include "engine/system/requests.h"
+#include "engine/system/span_meanings.h"
 
 Observations *observations_new_empty(void) {
     Observations *observations = g_new0(Observations, 1);
@@ -21,6 +22,7 @@ Observations *observations_new(Frame *frame, const MeaningRule *rules, size_t ru
     observations->meanings = g_new0(Meaning, frame_series_count(frame));
     meanings_guess(frame, rules, rule_count, topology ? topology_components(topology) : NULL,
                    observations->meanings);
+    span_meanings_apply(observations, rules, rule_count, topology);
     return observations;
 }
 

@@ -1,0 +1,10 @@
+/* engine/system/span_meanings.h: what the series of spans mean, and the calls that they show. */
+#pragma once
+
+#include "engine/system/observations.h"
+
+/* Call it once every series has its component. It goes by names alone, so the series may have come
+ * by any way. A callee without spans becomes the component that metrics or logs know by that name,
+ * if there is one: "postgresql" is "postgres". `topology` may be NULL. */
+void span_meanings_apply(Observations *observations, const MeaningRule *rules, size_t rule_count,
+                         const Topology *topology);
