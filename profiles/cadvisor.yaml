@@ -1,5 +1,35 @@
 # cAdvisor, in a kubelet or beside Docker, and the kubelet's volumes.
-leave_out: ["container_*", "machine_*", "cadvisor_*"]
+leave_out:
+  - "cadvisor_*"
+  - "container_accelerator_*"
+  - "container_blkio_*"
+  - "container_cpu_*"
+  - "container_file_descriptors"
+  - "container_fs_*"
+  - "container_health_state"
+  - "container_hugetlb_*"
+  - "container_last_seen"
+  - "container_llc_*"
+  - "container_memory_*"
+  - "container_network_*"
+  - "container_perf_*"
+  - "container_pressure_*"
+  - "container_processes"
+  - "container_referenced_bytes"
+  - "container_scrape_error"
+  - "container_sockets"
+  - "container_spec_*"
+  - "container_tasks_state"
+  - "container_threads*"
+  - "container_ulimits_*"
+  - "machine_cpu_*"
+  - "machine_dimm_*"
+  - "machine_memory_bytes"
+  - "machine_node_*"
+  - "machine_nvm_*"
+  - "machine_scrape_error"
+  - "machine_swap_bytes"
+  - "machine_thread_*"
 defaults:
   exporter: true
   component: [pod, container_label_com_docker_compose_service, name]
@@ -41,6 +71,7 @@ metrics:
       - container_network_receive_packets_dropped_total
       - container_network_transmit_packets_dropped_total
     type: counter
+    unless: {interface: "(cali|cilium|lxc|veth|cni|flannel|docker|br-|bond|en[ops]).*"} # a node's
     part: network
   - match: container_oom_events_total
     type: counter

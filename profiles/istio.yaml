@@ -1,6 +1,6 @@
 # Istio's proxies. Both ends report a request: the callee's is its load and its symptoms, and the
 # caller's is what it sees as a client. Means stand in for the buckets, which are 20 times as many.
-leave_out: ["istio_*", "envoy_*", "pilot_*", "galley_*", "citadel_*"]
+leave_out: ["istio_*", "pilot_*", "galley_*", "citadel_*"]
 defaults:
   type: counter
   component: destination_workload
@@ -10,6 +10,7 @@ defaults:
 metrics:
   - match: istio_requests_total
     where: {reporter: destination}
+    address: destination_service_name
     role: load
   - match: istio_requests_total
     as: istio_request_error_ratio

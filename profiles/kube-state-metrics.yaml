@@ -4,6 +4,7 @@ defaults: {exporter: true, component: pod, replica: pod, combine: max}
 
 metrics:
   - {match: kube_pod_info, host: node}
+  - {match: kube_pod_info, where: {host_network: "true"}, tells: host_network}
   - {match: kube_node_info, machine: true, tells: nickname, host: node, address: internal_ip}
   - match: kube_pod_spec_volumes_persistentvolumeclaims_info
     tells: owner

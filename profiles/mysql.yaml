@@ -1,6 +1,7 @@
 # mysqld_exporter, for MySQL and MariaDB. It declares most status variables untyped.
 aliases: [mysql, mariadb, ":3306"]
-clients: ["*db_pool*", "db_client_connection*", "*db_query_*", "*sql_query_*", "go_sql_*", "hikaricp_*", "mysql_pool_*"]
+clients: ["*db_pool*", "db_client_connection*", "*db_query_*", "*sql_query_*", "go_sql_*", "hikaricp_*",
+  "spring_data_repository_*", "mysql_pool_*"]
 leave_out:
   - "mysql_global_*"
   - "mysql_info_schema_*"

@@ -1,6 +1,7 @@
 # postgres_exporter.
 aliases: [postgresql, postgres, ":5432"]
-clients: ["*db_pool*", "db_client_connection*", "*db_query_*", "*sql_query_*", "go_sql_*", "hikaricp_*", "pg_pool_*", "pgxpool_*"]
+clients: ["*db_pool*", "db_client_connection*", "*db_query_*", "*sql_query_*", "go_sql_*", "hikaricp_*",
+  "spring_data_repository_*", "pg_pool_*", "pgxpool_*"]
 leave_out:
   - "pg_settings_*"
   - "pg_stat_*"

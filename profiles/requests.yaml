@@ -43,6 +43,8 @@ operations:
   - http_request_method
   - http_method
 
+slices: [tenant, tenant_id, customer, account, plan, region, zone, country, version, client, caller]
+
 metrics:
   - match:
       - "*client*request*_seconds"

@@ -197,11 +197,10 @@ static bool read_unit(const Entry *entry, GError **error) {
 }
 
 static bool read_fact(const Entry *entry, GError **error) {
-    static const char *const words[] = {[FACT_REACHED] = "reached",
-                                        [FACT_KERNEL] = "kernel",
-                                        [FACT_NICKNAME] = "nickname",
-                                        [FACT_OWNER] = "owner",
-                                        [FACT_VERSION] = "version"};
+    static const char *const words[] = {
+        [FACT_REACHED] = "reached",           [FACT_KERNEL] = "kernel",
+        [FACT_NICKNAME] = "nickname",         [FACT_OWNER] = "owner",
+        [FACT_HOST_NETWORK] = "host_network", [FACT_VERSION] = "version"};
     return entry_choose(entry, words, G_N_ELEMENTS(words), &rule_of(entry)->fact, error);
 }
 
@@ -360,22 +359,20 @@ static bool read_outcomes(const Entry *entry, GError **error) {
 static bool read_names(const Entry *entry, GError **error) {
     const Reader *reader = entry->target;
     GPtrArray *names = g_str_equal(entry->key, "aliases")   ? reader->kind->aliases
+                       : g_str_equal(entry->key, "slices")  ? profiles_slices(reader->profiles)
                        : g_str_equal(entry->key, "clients") ? reader->kind->clients
                                                             : profiles_operations(reader->profiles);
     return entry_read_each(entry, append_name, names, error);
 }
 
-bool profiles_parse(Profiles *profiles, const char *name, const char *text, size_t size,
-                    GError **error) {
-    static const Field fields[] = {{"leave_out", read_patterns},
-                                   {"leave_out_of_exporters", read_patterns},
-                                   {"outcomes", read_outcomes},
-                                   {"operations", read_names},
-                                   {"aliases", read_names},
-                                   {"clients", read_names},
-                                   {"defaults", read_defaults},
-                                   {"metrics", read_metrics},
-                                   {0}};
+static bool profile_add(Profiles *profiles, const char *name, const char *text, size_t size,
+                        GError **error) {
+    static const Field fields[] = {
+        {"leave_out", read_patterns}, {"leave_out_of_exporters", read_patterns},
+        {"outcomes", read_outcomes},  {"operations", read_names},
+        {"slices", read_names},       {"aliases", read_names},
+        {"clients", read_names},      {"defaults", read_defaults},
+        {"metrics", read_metrics},    {0}};
     g_autoptr(YamlNode) root = yaml_tree_parse(name, text, size, error);
     return root &&
            entry_read_fields(
@@ -384,15 +381,23 @@ bool profiles_parse(Profiles *profiles, const char *name, const char *text, size
                error);
 }
 
+bool profiles_parse(Profiles *profiles, const char *name, const char *text, size_t size,
+                    GError **error) {
+    bool ok = profile_add(profiles, name, text, size, error);
+    profiles_settle(profiles);
+    return ok;
+}
+
 extern const EmbeddedFile profile_files[];
 
 Profiles *profiles_built_in(void) {
     Profiles *profiles = profiles_new();
     for (const EmbeddedFile *file = profile_files; file->name; file++) {
         g_autoptr(GError) error = NULL;
-        profiles_parse(profiles, file->name, file->bytes, file->size, &error);
+        profile_add(profiles, file->name, file->bytes, file->size, &error);
         g_assert_no_error(error);
     }
+    profiles_settle(profiles);
     return profiles;
 }
 

@@ -4,8 +4,9 @@
 
 #include "base/names.h"
 #include "engine/system/identity.h"
+#include "engine/system/name_map.h"
 
-static const char SEVERAL[] = "";
+enum { MOST_MEMBERS = 32 }; /* a job that has more workloads is no service */
 
 /* Each maps interned text in lower case to a component. Earlier ones are believed first. */
 typedef enum { BY_NAME, BY_LABEL, BY_HOST, BY_MACHINE, BY_PROFILE, INDEX_COUNT } Index;
@@ -13,7 +14,8 @@ typedef enum { BY_NAME, BY_LABEL, BY_HOST, BY_MACHINE, BY_PROFILE, INDEX_COUNT }
 struct AddressBook {
     const Profiles *profiles;
     GHashTable *indexes[INDEX_COUNT];
-    GHashTable *spaces; /* the set of namespaces */
+    GHashTable *members; /* a service -> its components */
+    GHashTable *spaces;  /* the set of namespaces */
 };
 
 static const char *folded(const char *text) {
@@ -22,14 +24,28 @@ static const char *folded(const char *text) {
 }
 
 static void entry_add(AddressBook *book, Index index, const char *key, const char *component) {
-    const char *known = g_hash_table_lookup(book->indexes[index], key = folded(key));
-    g_hash_table_insert(book->indexes[index], (char *)key,
-                        (char *)(known && known != component ? SEVERAL : component));
+    name_map_offer(book->indexes[index], folded(key), component);
 }
 
 static const char *entry_find(const AddressBook *book, Index index, const char *key) {
-    const char *component = g_hash_table_lookup(book->indexes[index], folded(key));
-    return component == SEVERAL ? NULL : component;
+    return name_map_only(book->indexes[index], folded(key));
+}
+
+static void service_add(AddressBook *book, const char *service, const char *component) {
+    entry_add(book, BY_LABEL, service, component);
+    GPtrArray *members = g_hash_table_lookup(book->members, folded(service));
+    if (!members) {
+        members = g_ptr_array_new();
+        g_hash_table_insert(book->members, (char *)folded(service), members);
+    }
+    if (members->len < MOST_MEMBERS && !g_ptr_array_find(members, component, NULL)) {
+        g_ptr_array_add(members, (char *)component);
+    }
+}
+
+const GPtrArray *address_book_members(const AddressBook *book, const char *service) {
+    return entry_find(book, BY_NAME, service) ? NULL
+                                              : g_hash_table_lookup(book->members, folded(service));
 }
 
 static bool is_loopback(const char *host) {
@@ -57,7 +73,7 @@ static const char *endpoint_of(const char *authority) {
 static void address_add(AddressBook *book, const Label *label, const char *component) {
     const char *authority = label ? authority_of(label->value) : NULL;
     if (authority) {
-        entry_add(book, BY_LABEL, endpoint_of(authority), component);
+        service_add(book, endpoint_of(authority), component);
     }
     if (authority && !is_loopback(machine_name(authority))) {
         entry_add(book, BY_HOST, machine_name(authority), component);
@@ -87,7 +103,7 @@ static void sighting_add(AddressBook *book, const Sighting *sighting, const Seri
         const Label *names[] = {identity.service, identity.job};
         for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
             if (names[i] && !sighting->peer) {
-                entry_add(book, BY_LABEL, name_without_namespace(names[i]->value), component);
+                service_add(book, name_without_namespace(names[i]->value), component);
             }
         }
     }
@@ -96,7 +112,10 @@ static void sighting_add(AddressBook *book, const Sighting *sighting, const Seri
 AddressBook *address_book_new(const Frame *frame, const GArray *sightings,
                               const Interpretation *how) {
     AddressBook *book = g_new(AddressBook, 1);
-    *book = (AddressBook){.profiles = how->profiles, .spaces = g_hash_table_new(NULL, NULL)};
+    *book = (AddressBook){
+        .profiles = how->profiles,
+        .spaces = g_hash_table_new(NULL, NULL),
+        .members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     for (Index index = 0; index < INDEX_COUNT; index++) {
         book->indexes[index] = g_hash_table_new(NULL, NULL);
     }
@@ -119,6 +138,7 @@ void address_book_free(AddressBook *book) {
             g_hash_table_unref(book->indexes[index]);
         }
         g_hash_table_unref(book->spaces);
+        g_hash_table_unref(book->members);
         g_free(book);
     }
 }
@@ -127,7 +147,8 @@ static const char *name_find_in(const AddressBook *book, const char *name, const
     g_autofree char *namesake = g_strconcat(space ? space : "", "/", name, NULL);
     const char *found = entry_find(book, BY_NAME, namesake);
     found = found ? found : entry_find(book, BY_NAME, name);
-    return found ? found : entry_find(book, BY_LABEL, name);
+    found = found ? found : entry_find(book, BY_LABEL, name);
+    return !found && address_book_members(book, name) ? name_intern(name) : found;
 }
 
 /* The service in "cart.shop.svc.cluster.local" or "cart.internal", but not "api.example.com". */
@@ -163,8 +184,7 @@ const char *address_book_find(const AddressBook *book, const char *address, cons
         return NULL;
     }
     /* Where several programs share a host, a well-known port tells which is meant. */
-    bool shared =
-        is_loopback(host) || g_hash_table_lookup(book->indexes[BY_HOST], folded(host)) == SEVERAL;
+    bool shared = is_loopback(host) || name_map_is_ambiguous(book->indexes[BY_HOST], folded(host));
     const char *found = name_find_in(book, endpoint_of(authority), space);
     found = found || is_loopback(host) ? found : name_find_in(book, host, space);
     found = found ? found : entry_find(book, BY_HOST, host);
@@ -178,16 +198,17 @@ const char *address_book_find(const AddressBook *book, const char *address, cons
 const char *address_book_server_of(const AddressBook *book, const char *metric) {
     const GPtrArray *kinds = profiles_server_kinds(book->profiles);
     const char *server = NULL;
+    size_t count = 0;
     for (guint i = 0; i < kinds->len; i++) {
         const ServerKind *kind = kinds->pdata[i];
-        const char *found = kind->clients->len > 0 ? g_hash_table_lookup(book->indexes[BY_PROFILE],
-                                                                         folded(kind->profile))
-                                                   : NULL;
-        for (guint k = 0; found && k < kind->clients->len; k++) {
-            if (g_pattern_match_simple(kind->clients->pdata[k], metric)) {
-                server = server && server != found ? SEVERAL : found;
-            }
+        bool fits = false;
+        for (guint k = 0; k < kind->clients->len && !fits; k++) {
+            fits = g_pattern_match_simple(kind->clients->pdata[k], metric);
+        }
+        if (fits && g_hash_table_contains(book->indexes[BY_PROFILE], folded(kind->profile))) {
+            server = entry_find(book, BY_PROFILE, kind->profile);
+            count++;
         }
     }
-    return server == SEVERAL ? NULL : server;
+    return count == 1 ? server : NULL;
 }

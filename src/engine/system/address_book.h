@@ -16,5 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddressBook, address_book_free)
  * NULL if the address is empty. */
 const char *address_book_find(const AddressBook *book, const char *address, const char *space);
 
+/* The components behind a name that is none itself, as a service's versions are; or NULL. */
+const GPtrArray *address_book_members(const AddressBook *book, const char *service);
+
 /* The one monitored program that a client with this metric can be calling, or NULL. */
 const char *address_book_server_of(const AddressBook *book, const char *metric);

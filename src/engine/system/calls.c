@@ -52,6 +52,28 @@ static void ends_rename(const AddressBook *book, Meaning *meaning, const char *s
     }
 }
 
+/* A service in front of several workloads passes calls on to each. */
+static void members_add(const AddressBook *book, const char *service, Topology *calls) {
+    const GPtrArray *members = service ? address_book_members(book, service) : NULL;
+    for (guint i = 0; members && i < members->len; i++) {
+        topology_add_call(calls, service, members->pdata[i]);
+    }
+}
+
+/* A mesh names only the service where no workload answered. */
+static void services_resolve(const AddressBook *book, Observations *observations) {
+    g_autoptr(Topology) stated = g_steal_pointer(&observations->calls);
+    observations->calls = topology_new();
+    for (size_t i = 0; i < topology_call_count(stated); i++) {
+        Call call = topology_call(stated, i);
+        const char *callee = address_book_members(book, call.callee)
+                                 ? address_book_find(book, call.callee, NULL)
+                                 : NULL;
+        topology_add_call(observations->calls, call.caller, callee ? callee : call.callee);
+        members_add(book, callee, observations->calls);
+    }
+}
+
 void calls_resolve(const Frame *frame, GArray *sightings, const Interpretation *how,
                    Observations *observations) {
     bool meshed = topology_call_count(observations->calls) > 0;
@@ -61,6 +83,9 @@ void calls_resolve(const Frame *frame, GArray *sightings, const Interpretation *
         profiled = g_array_index(sightings, Sighting, i).rule != NULL;
     }
     g_autoptr(AddressBook) book = profiled ? address_book_new(frame, sightings, how) : NULL;
+    if (book) {
+        services_resolve(book, observations);
+    }
     for (guint i = 0; book && i < sightings->len; i++) {
         Sighting *sighting = &g_array_index(sightings, Sighting, i);
         Meaning *meaning = &sighting->meaning;
@@ -69,6 +94,7 @@ void calls_resolve(const Frame *frame, GArray *sightings, const Interpretation *
             const Label *peer = sighting->rule ? label_first(info, sighting->rule->peer) : NULL;
             call_set(meaning, address_book_find(book, sighting->peer,
                                                 series_namespace(info, peer ? peer->key : NULL)));
+            members_add(book, meaning->callee, observations->calls);
             observations->calls_partial = !meshed;
         } else if (meaning->caller) {
             ends_rename(book, meaning, series_namespace(info, NULL));

@@ -119,13 +119,10 @@ static bool is_schedule(const char *text, size_t length) {
 /* NULL unless the pod is a deployment's. */
 static const char *revision_name(const char *pod) {
     size_t workload = pod_workload_length(pod);
-    const char *last = strrchr(pod, '-');
-    if (!last || (size_t)(last - pod) <= workload ||
-        is_schedule(pod + workload + 1, (size_t)(last - pod) - workload - 1)) {
-        return NULL;
-    }
-    g_autofree char *name = g_strndup(pod, (size_t)(last - pod));
-    return name_intern(name);
+    size_t length = pod_template_length(pod);
+    return length <= workload || is_schedule(pod + workload + 1, length - workload - 1)
+               ? NULL
+               : name_intern_part(pod, length);
 }
 
 static int revision_compare(const void *a, const void *b) {

@@ -25,7 +25,8 @@ static const char *const service_keys[] = {
 static const char *const container_keys[] = {"container", "container_name", NULL};
 static const char *const job_keys[] = {"job", NULL};
 static const char *const pod_keys[] = {
-    "pod", "pod_name", "k8s_pod_name", "k8s.pod.name", "kubernetes_pod_name", NULL};
+    "pod", "pod_name", "k8s_pod_name", "k8s.pod.name", "kubernetes_pod_name", "controller_pod",
+    NULL};
 static const char *const replica_keys[] = {"replica", "service_instance_id", "service.instance.id",
                                            NULL};
 static const char *const machine_keys[] = {"host",          "hostname",      "node",
@@ -121,12 +122,32 @@ const char *name_without_namespace(const char *name) {
 }
 
 /* Kubernetes makes its random suffixes of digits and consonants, so that they spell no word. */
+#define GENERATED "0123456789bcdfghjklmnpqrstvwxz"
+enum { POD_STEM = 58, POD_RANDOM = 5, LONGEST_HASH = 10 };
+
 static bool is_generated(const char *text, size_t length) {
-    return length >= 5 && length <= 10 && strspn(text, "0123456789bcdfghjklmnpqrstvwxz") >= length;
+    return length >= POD_RANDOM && length <= LONGEST_HASH && strspn(text, GENERATED) >= length;
+}
+
+/* A generated name is cut to make room for its last five characters, and loses the dash too. */
+static bool is_cut(const char *pod) {
+    return strlen(pod) == POD_STEM + POD_RANDOM && pod[POD_STEM - 1] != '-' &&
+           is_generated(pod + POD_STEM, POD_RANDOM);
+}
+
+size_t pod_template_length(const char *pod) {
+    const char *dash = strrchr(pod, '-');
+    return is_cut(pod) ? POD_STEM : dash ? (size_t)(dash - pod) : 0;
 }
 
 size_t pod_workload_length(const char *pod) {
     size_t length = strlen(pod);
+    if (is_cut(pod)) {
+        const char *dash = memrchr(pod, '-', POD_STEM);
+        size_t hash = dash ? POD_STEM - (size_t)(dash + 1 - pod) : POD_STEM;
+        return hash <= LONGEST_HASH && strspn(dash + 1, GENERATED) >= hash ? (size_t)(dash - pod)
+                                                                           : POD_STEM;
+    }
     for (int round = 0; round < 2; round++) {
         const char *dash = memrchr(pod, '-', length);
         if (!dash || dash == pod) {

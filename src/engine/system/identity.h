@@ -66,5 +66,8 @@ GPtrArray *naming_keys(void);
 /* The length of a pod's name without its ordinal or its generated suffixes. */
 size_t pod_workload_length(const char *pod);
 
+/* And without only the last of those: up to here, a deployment's pods of one template agree. */
+size_t pod_template_length(const char *pod);
+
 /* "web" of "shop/web"; it points into `name`. */
 const char *name_without_namespace(const char *name);

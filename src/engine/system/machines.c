@@ -8,10 +8,9 @@
 #include "base/names.h"
 #include "engine/system/identity.h"
 #include "engine/system/kernels.h"
+#include "engine/system/name_map.h"
 #include "engine/system/namesakes.h"
-
-/* Maps are from one interned name to another; this value stands for several. */
-static const char SEVERAL[] = "";
+#include "engine/system/workloads.h"
 
 typedef struct {
     const Frame *frame;
@@ -30,28 +29,13 @@ static Sighting *sighting_at(const Site *site, guint index) {
     return &g_array_index(site->sightings, Sighting, index);
 }
 
-static GHashTable *map_new(void) {
-    return g_hash_table_new(NULL, NULL);
-}
-
-static void map_offer(GHashTable *map, const char *from, const char *to) {
-    const char *known = g_hash_table_lookup(map, from);
-    g_hash_table_insert(map, (char *)from, (char *)(known && known != to ? SEVERAL : to));
-}
-
-/* NULL unless there is exactly one. */
-static const char *map_only(GHashTable *map, const char *from) {
-    const char *to = g_hash_table_lookup(map, from);
-    return to == SEVERAL ? NULL : to;
-}
-
 static const char *renamed(GHashTable *renames, const char *name) {
-    const char *other = map_only(renames, name);
+    const char *other = name_map_only(renames, name);
     return other ? other : name;
 }
 
 static GHashTable *names_of(const Topology *topology) {
-    GHashTable *names = map_new();
+    GHashTable *names = name_map_new();
     for (size_t i = 0; topology && topology_components(topology)[i]; i++) {
         g_hash_table_add(names, (char *)name_intern(topology_components(topology)[i]));
     }
@@ -60,8 +44,8 @@ static GHashTable *names_of(const Topology *topology) {
 
 /* "10.0.0.5" is "worker-1", unless several addresses have that name, as containers may. */
 static void nicknames_apply(Site *site) {
-    g_autoptr(GHashTable) nicknames = map_new();
-    g_autoptr(GHashTable) addresses = map_new();
+    g_autoptr(GHashTable) nicknames = name_map_new();
+    g_autoptr(GHashTable) addresses = name_map_new();
     for (guint i = 0; i < site->sightings->len; i++) {
         const ProfileRule *rule = sighting_at(site, i)->rule;
         const SeriesInfo *info = frame_series(site->frame, sighting_at(site, i)->series);
@@ -71,9 +55,9 @@ static void nicknames_apply(Site *site) {
         if (name && address) {
             const char *machine = machine_name(address->value);
             const char *nickname = name_intern(name->value);
-            map_offer(addresses, nickname, machine);
+            name_map_offer(addresses, nickname, machine);
             /* A cluster's name for a node begins with the machine's own, and is the one in use. */
-            const char *known = map_only(nicknames, machine);
+            const char *known = name_map_only(nicknames, machine);
             if (g_hostname_is_ip_address(machine) && !g_hash_table_contains(site->given, machine) &&
                 (!known || g_str_has_prefix(nickname, known))) {
                 g_hash_table_insert(nicknames, (char *)machine, (char *)nickname);
@@ -82,8 +66,8 @@ static void nicknames_apply(Site *site) {
     }
     for (guint i = 0; i < site->sightings->len; i++) {
         Sighting *sighting = sighting_at(site, i);
-        const char *nickname = map_only(nicknames, sighting->host);
-        if (nickname && map_only(addresses, nickname)) {
+        const char *nickname = name_map_only(nicknames, sighting->host);
+        if (nickname && name_map_only(addresses, nickname)) {
             bool itself = sighting->meaning.component == sighting->host;
             sighting->meaning.component = itself ? nickname : sighting->meaning.component;
             sighting->host = nickname;
@@ -99,16 +83,16 @@ static const char *belonging_key(const SeriesInfo *info, const Label *label) {
 
 /* A volume is its workload's, unless several workloads mount it. */
 static void belongings_join(Site *site) {
-    g_autoptr(GHashTable) owners = map_new();
-    g_autoptr(GHashTable) replicas = map_new();
+    g_autoptr(GHashTable) owners = name_map_new();
+    g_autoptr(GHashTable) replicas = name_map_new();
     for (guint i = 0; i < site->sightings->len; i++) {
         const Sighting *sighting = sighting_at(site, i);
         const SeriesInfo *info = frame_series(site->frame, sighting->series);
         bool tells = sighting->rule && sighting->rule->fact == FACT_OWNER;
         const Label *thing = tells ? label_first(info, sighting->rule->address) : NULL;
         if (thing) {
-            map_offer(owners, belonging_key(info, thing), sighting->meaning.component);
-            map_offer(replicas, belonging_key(info, thing), sighting->meaning.replica);
+            name_map_offer(owners, belonging_key(info, thing), sighting->meaning.component);
+            name_map_offer(replicas, belonging_key(info, thing), sighting->meaning.replica);
         }
     }
     for (guint i = 0; i < site->sightings->len && g_hash_table_size(owners) > 0; i++) {
@@ -116,37 +100,33 @@ static void belongings_join(Site *site) {
         const SeriesInfo *info = frame_series(site->frame, sighting->series);
         const Label *thing = sighting->rule ? label_first(info, sighting->rule->component) : NULL;
         const char *key = thing ? belonging_key(info, thing) : NULL;
-        if (map_only(owners, key)) {
-            sighting->meaning.component = map_only(owners, key);
-            sighting->meaning.replica = map_only(replicas, key);
+        if (name_map_only(owners, key)) {
+            sighting->meaning.component = name_map_only(owners, key);
+            sighting->meaning.replica = name_map_only(replicas, key);
         }
     }
-}
-
-static const char *workload_of(const Sighting *sighting) {
-    return sighting->in_pod ? label_component(&(Label){"pod", sighting->meaning.replica}) : NULL;
 }
 
 /* A service whose pods are those of one workload is that workload. Returns the renames. */
 static GHashTable *workloads_join(Site *site) {
-    g_autoptr(GHashTable) called = map_new();
+    g_autoptr(GHashTable) called = name_map_new();
     for (guint i = 0; i < 2 * site->calls->len; i++) {
         g_hash_table_add(called, (char *)g_array_index(site->calls, Stated, i / 2).names[i % 2]);
     }
-    g_autoptr(GHashTable) measured = map_new();
-    g_autoptr(GHashTable) workloads = map_new();
-    g_autoptr(GHashTable) services = map_new();
+    g_autoptr(GHashTable) measured = name_map_new();
+    g_autoptr(GHashTable) workloads = name_map_new();
+    g_autoptr(GHashTable) services = name_map_new();
     for (guint i = 0; i < site->sightings->len; i++) {
         const Sighting *sighting = sighting_at(site, i);
-        const char *workload = workload_of(sighting);
+        const char *workload = sighting_workload(sighting);
         if (workload == sighting->meaning.component) {
             g_hash_table_add(measured, (char *)workload);
         } else if (workload && !(sighting->rule && sighting->rule->component->len > 0)) {
-            map_offer(workloads, sighting->meaning.component, workload);
-            map_offer(services, workload, sighting->meaning.component);
+            name_map_offer(workloads, sighting->meaning.component, workload);
+            name_map_offer(services, workload, sighting->meaning.component);
         }
     }
-    GHashTable *renames = map_new();
+    GHashTable *renames = name_map_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, workloads);
     for (void *service = NULL, *workload = NULL;
@@ -154,7 +134,7 @@ static GHashTable *workloads_join(Site *site) {
         bool keeps_name =
             g_hash_table_contains(site->given, service) || g_hash_table_contains(called, service);
         void *old = keeps_name ? workload : service;
-        if (map_only(services, workload) && g_hash_table_contains(measured, workload) &&
+        if (name_map_only(services, workload) && g_hash_table_contains(measured, workload) &&
             !g_hash_table_contains(site->given, old)) {
             g_hash_table_insert(renames, old, keeps_name ? service : workload);
         }
@@ -182,19 +162,21 @@ static const char *machine_purpose(const Site *site, const Sighting *sighting) {
 
 /* Returns, per machine that has only one tenant, the component that the two now are. */
 static GHashTable *sole_tenants_join(Site *site, GHashTable *kernels) {
-    GHashTable *owners = map_new();
-    g_autoptr(GHashTable) anonymous = map_new();
+    GHashTable *owners = name_map_new();
+    g_autoptr(GHashTable) anonymous = name_map_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, kernels);
     for (void *kernel = NULL; g_hash_table_iter_next(&each, NULL, &kernel);) {
-        map_offer(owners, kernel, SEVERAL);
+        name_map_spoil(owners, kernel);
     }
     for (guint i = 0; i < site->sightings->len; i++) {
         const Sighting *sighting = sighting_at(site, i);
         const char *component = sighting->meaning.component;
         const char *tenant = is_tenant(sighting) ? component : machine_purpose(site, sighting);
-        if (tenant) {
-            map_offer(owners, sighting->host, sighting->in_pod ? SEVERAL : tenant);
+        if (tenant && sighting->in_pod) {
+            name_map_spoil(owners, sighting->host);
+        } else if (tenant) {
+            name_map_offer(owners, sighting->host, tenant);
         }
         if (tenant && sighting->anonymous && !g_hash_table_contains(site->given, tenant) &&
             !g_hostname_is_ip_address(sighting->host) &&
@@ -205,14 +187,15 @@ static GHashTable *sole_tenants_join(Site *site, GHashTable *kernels) {
     g_hash_table_iter_init(&each, owners);
     for (void *machine = NULL, *owner = NULL; g_hash_table_iter_next(&each, &machine, &owner);) {
         bool named = g_hash_table_contains(site->given, machine);
-        if (owner != SEVERAL && (named || g_hash_table_contains(anonymous, machine))) {
-            g_hash_table_iter_replace(
-                &each, g_hash_table_contains(site->given, owner) ? (char *)SEVERAL : machine);
+        if (name_map_only(owners, machine) &&
+            (named || g_hash_table_contains(anonymous, machine))) {
+            g_hash_table_iter_replace(&each,
+                                      g_hash_table_contains(site->given, owner) ? NULL : machine);
         }
     }
     for (guint i = 0; i < site->sightings->len; i++) {
         Sighting *sighting = sighting_at(site, i);
-        const char *owner = map_only(owners, sighting->host);
+        const char *owner = name_map_only(owners, sighting->host);
         if (owner) {
             Meaning *meaning = &sighting->meaning;
             meaning->replica = meaning->replica ? meaning->replica : sighting->host;
@@ -248,21 +231,21 @@ static int placement_compare(const void *a, const void *b) {
 /* A host that nothing measures is worth knowing only where it tells tenants' replicas apart. */
 static void placements_add(const Site *site, GHashTable *owners, GHashTable *kernels,
                            GArray *placements) {
-    g_autoptr(GHashTable) measured = map_new();
-    g_autoptr(GHashTable) tenants = map_new();
+    g_autoptr(GHashTable) measured = name_map_new();
+    g_autoptr(GHashTable) tenants = name_map_new();
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Placement));
     for (guint i = 0; i < site->sightings->len; i++) {
         const Sighting *sighting = sighting_at(site, i);
         const Meaning *meaning = &sighting->meaning;
         const char *kernel = g_hash_table_lookup(kernels, sighting->host);
-        bool shares = is_tenant(sighting) && !map_only(owners, sighting->host);
+        bool shares = is_tenant(sighting) && !name_map_only(owners, sighting->host);
         const char *hosts[] = {shares ? sighting->host : NULL, kernel};
         for (size_t h = 0; h < G_N_ELEMENTS(hosts); h++) {
             if (hosts[h]) {
                 Placement placement = {meaning->component, meaning->replica, hosts[h],
                                        presence_of(site->frame, sighting->series)};
                 g_array_append_val(all, placement);
-                map_offer(tenants, placement.host, placement.component);
+                name_map_offer(tenants, placement.host, placement.component);
             }
         }
         if (sighting->host == meaning->component && (!sighting->rule || sighting->rule->measures)) {
@@ -276,7 +259,7 @@ static void placements_add(const Site *site, GHashTable *owners, GHashTable *ker
         if (last && placement_compare(last, placement) == 0) {
             last->time = time_range_hull(last->time, placement->time);
         } else if (g_hash_table_contains(measured, placement->host) ||
-                   (!map_only(tenants, placement->host) && g_hash_table_size(tenants) > 1)) {
+                   (!name_map_only(tenants, placement->host) && g_hash_table_size(tenants) > 1)) {
             g_array_append_val(placements, *placement);
             last = &g_array_index(placements, Placement, placements->len - 1);
         }
@@ -337,6 +320,7 @@ void machines_resolve(const Frame *frame, GArray *sightings, const Interpretatio
     g_autoptr(GHashTable) given = names_of(how->topology);
     g_autoptr(GArray) calls = calls_find(frame, sightings);
     Site site = {frame, sightings, given, calls};
+    workloads_separate(frame, sightings, given);
     nicknames_apply(&site);
     belongings_join(&site);
     g_autoptr(GHashTable) renames = workloads_join(&site);

@@ -1,5 +1,6 @@
 #include "engine/system/profile.h"
 
+#include "base/names.h"
 #include "engine/system/identity.h"
 
 /* All that the rules say of one metric. */
@@ -10,6 +11,7 @@ typedef struct {
     GPtrArray *rules;
     GPtrArray *labels;
     GPtrArray *naming;
+    GPtrArray *detail;
 } Metric;
 
 struct Profiles {
@@ -19,6 +21,8 @@ struct Profiles {
     GPtrArray *kinds;
     GArray *outcomes;
     GPtrArray *operations;
+    GPtrArray *slices;
+    GPtrArray *kept;          /* interned patterns */
     GPtrArray *left_out;      /* GPatternSpec */
     GPtrArray *exporters_own; /* likewise */
 };
@@ -105,6 +109,7 @@ static void metric_free(void *data) {
     g_ptr_array_unref(metric->rules);
     g_ptr_array_unref(metric->labels);
     g_ptr_array_unref(metric->naming);
+    g_ptr_array_unref(metric->detail);
     g_free(metric);
 }
 
@@ -123,6 +128,8 @@ Profiles *profiles_new(void) {
                            g_ptr_array_new_with_free_func(server_kind_free),
                            label_tests_new(),
                            g_ptr_array_new(),
+                           g_ptr_array_new(),
+                           g_ptr_array_new(),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free)};
     return profiles;
@@ -136,6 +143,8 @@ void profiles_free(Profiles *profiles) {
         g_ptr_array_unref(profiles->kinds);
         g_array_unref(profiles->outcomes);
         g_ptr_array_unref(profiles->operations);
+        g_ptr_array_unref(profiles->slices);
+        g_ptr_array_unref(profiles->kept);
         g_ptr_array_unref(profiles->left_out);
         g_ptr_array_unref(profiles->exporters_own);
         g_free(profiles);
@@ -191,6 +200,7 @@ static Metric *metric_note(Profiles *profiles, const SeriesFilter *filter,
         *metric = (Metric){.name = filter->metric,
                            .rules = g_ptr_array_new(),
                            .labels = g_ptr_array_new_null_terminated(1, NULL, true),
+                           .detail = g_ptr_array_new_null_terminated(1, NULL, true),
                            .naming = g_ptr_array_new_null_terminated(1, NULL, true)};
         g_hash_table_insert(profiles->metrics, (char *)filter->metric, metric);
     }
@@ -253,6 +263,24 @@ GPtrArray *profiles_operations(const Profiles *profiles) {
     return profiles->operations;
 }
 
+GPtrArray *profiles_slices(const Profiles *profiles) {
+    return profiles->slices;
+}
+
+void profiles_keep(Profiles *profiles, const char *pattern) {
+    g_ptr_array_add(profiles->kept, (char *)name_intern(pattern));
+}
+
+bool profiles_keeps(const Profiles *profiles, const SeriesInfo *info, bool of_requests) {
+    bool kept = false;
+    for (guint i = 0; i < profiles->kept->len && !kept; i++) {
+        const char *pattern = profiles->kept->pdata[i];
+        kept =
+            of_requests ? series_info_matches(info, pattern) : g_str_equal(pattern, info->metric);
+    }
+    return kept;
+}
+
 void profiles_leave_out(Profiles *profiles, const char *pattern, bool of_exporters_only) {
     g_ptr_array_add(of_exporters_only ? profiles->exporters_own : profiles->left_out,
                     g_pattern_spec_new(pattern));
@@ -299,6 +327,22 @@ char *request_family_name(const char *metric) {
 static bool is_requests(const Metric *metric) {
     return metric->rules->len > 0 &&
            ((const ProfileRule *)metric->rules->pdata[0])->side != SIDE_NONE;
+}
+
+void profiles_settle(Profiles *profiles) {
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, profiles->metrics);
+    for (void *value = NULL; g_hash_table_iter_next(&each, NULL, &value);) {
+        Metric *metric = value;
+        if (is_requests(metric)) {
+            test_keys_add(metric->labels, profiles->outcomes);
+            keys_add(metric->detail, metric->labels);
+            keys_add(metric->detail, profiles->operations);
+            keys_add(metric->detail, profiles->slices);
+            metric->plan.labels = (const char *const *)metric->labels->pdata;
+            metric->plan.detail = (const char *const *)metric->detail->pdata;
+        }
+    }
 }
 
 /* A whole name goes before what is left out, and that before a pattern of requests. */

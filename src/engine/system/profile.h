@@ -34,8 +34,9 @@ typedef enum {
     FACT_REACHED,  /* it is 0 while its target cannot be read */
     FACT_KERNEL,   /* a running total that is the same wherever one kernel is */
     FACT_NICKNAME, /* its `host` label is a name for the machine at its `address` label */
-    FACT_OWNER,   /* what its `address` label names, such as a volume, is a part of its component */
-    FACT_VERSION, /* the first of its `labels` is the version that its component runs */
+    FACT_OWNER, /* what its `address` label names, such as a volume, is a part of its component */
+    FACT_HOST_NETWORK, /* its pod has no network but its node's */
+    FACT_VERSION,      /* the first of its `labels` is the version that its component runs */
 } Fact;
 
 /* Which end of some requests a rule's metric counts them at. */
@@ -133,12 +134,23 @@ GArray *profiles_outcomes(const Profiles *profiles);
 /* The keys of the labels that say what a request asked for. */
 GPtrArray *profiles_operations(const Profiles *profiles);
 
+/* And of those that say who made it, or where. */
+GPtrArray *profiles_slices(const Profiles *profiles);
+
+/* Call it after the last file: it gives the plans of requests the labels above. */
+void profiles_settle(Profiles *profiles);
+
 const GPtrArray *profiles_server_kinds(const Profiles *profiles);
 
 /* Metrics that match `pattern`, and that no rule reads, are not evidence: anywhere, or only where
  * an exporter reports them of itself. */
 void profiles_leave_out(Profiles *profiles, const char *pattern, bool of_exporters_only);
 bool profiles_leave_out_of_exporters(const Profiles *profiles, const char *metric);
+
+/* Series of requests that match `pattern` stay as they were read, as do those of a metric of that
+ * very name: something else reads them. */
+void profiles_keep(Profiles *profiles, const char *pattern);
+bool profiles_keeps(const Profiles *profiles, const SeriesInfo *info, bool of_requests);
 
 /* What a source needs to know of a metric. A source that aggregates keeps the metric's name on the
  * result; if it takes a counter's rate, it marks the track as a gauge whose unit is per second. */
@@ -153,6 +165,7 @@ typedef struct {
     bool of_machine; /* it tells of hosts, so no service's name selects it */
     /* Unless none, it is a part of a family of requests, whose other labels are of use too. */
     RequestPart request;
+    const char *const *detail; /* of requests: `labels`, and those that say who asked for what */
 } MetricPlan;
 
 /* Borrows from `profiles`. */

@@ -267,7 +267,9 @@ static void series_sight(Search *search, size_t series) {
     bool by_labels =
         known->selected && (known->plan.request != REQUEST_NONE || known->plan.left_out);
     if (!replaced || objectives_name(info, search->how, by_labels) ||
-        user_describes(info, search->how)) {
+        user_describes(info, search->how) ||
+        ((!read || known->plan.request != REQUEST_NONE) &&
+         profiles_keeps(search->how->profiles, info, read))) {
         if (read) {
             wanted_describe(&guess, &g_array_index(search->sightings, Sighting, before));
         }

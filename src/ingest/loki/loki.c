@@ -72,16 +72,37 @@ static GString *path_new(const char *endpoint, int64_t start, int64_t end) {
     return path;
 }
 
-/* Streams may be named after a namespace too, as in "shop/web". */
-static char *query_for(const Loki *loki, const char *key) {
+/* Streams may be named after a namespace too, as in "shop/web", or be a unit, "web.service". */
+static char *matcher_for(const GPtrArray *components, const char *key) {
     g_autoptr(GString) pattern = g_string_new(NULL);
-    for (guint i = 0; loki->components && i < loki->components->len; i++) {
-        g_autofree char *literal = g_regex_escape_string(loki->components->pdata[i], -1);
-        g_string_append_printf(pattern, "%s%s|.+/%s", i > 0 ? "|" : "", literal, literal);
+    for (guint i = 0; components && i < components->len; i++) {
+        g_autofree char *literal = g_regex_escape_string(components->pdata[i], -1);
+        g_string_append_printf(pattern,
+                               g_str_equal(key, "unit") ? "%s%s|%s\\.service" : "%s%s|.+/%s",
+                               i > 0 ? "|" : "", literal, literal);
     }
-    g_autoptr(GString) matcher = g_string_new(NULL);
+    GString *matcher = g_string_new(NULL);
     query_append_matcher(matcher, key, "=~", pattern->len > 0 ? pattern->str : ".+");
-    return g_strdup_printf("{%s}", matcher->str);
+    return g_string_free(matcher, false);
+}
+
+static bool has_key(const JsonNode *labels, const char *key) {
+    bool found = false;
+    for (size_t i = 0; i < json_child_count(labels) && !found; i++) {
+        found = g_str_equal(json_item(labels, i)->text, key);
+    }
+    return found;
+}
+
+/* A selector cannot ask for one label or another, but a filter after it can. */
+static char *query_for(const Loki *loki, const char *key, bool has_units) {
+    g_autofree char *named = matcher_for(loki->components, key);
+    if (!has_units || g_str_equal(key, "unit") || !loki->components || loki->components->len == 0) {
+        return g_strdup_printf("{%s}", named);
+    }
+    g_autofree char *all = matcher_for(NULL, key);
+    g_autofree char *units = matcher_for(loki->components, "unit");
+    return g_strdup_printf("{%s} | %s or %s", all, named, units);
 }
 
 /* Selects all the streams that have the best label to name a component by. */
@@ -91,11 +112,9 @@ static bool choose_query(Loki *loki, TimeRange range, GError **error) {
     g_auto(JsonTree) tree = {0};
     const JsonNode *labels = api_get(&loki->api, path->str, &tree, error);
     for (const char *const *key = LOKI_COMPONENT_KEYS; labels && *key; key++) {
-        for (size_t i = 0; i < json_child_count(labels); i++) {
-            if (g_str_equal(json_item(labels, i)->text, *key)) {
-                loki->query = query_for(loki, *key);
-                return true;
-            }
+        if (has_key(labels, *key)) {
+            loki->query = query_for(loki, *key, has_key(labels, "unit"));
+            return true;
         }
     }
     return labels && error_set(error, ERROR_INPUT,

@@ -1,17 +1,27 @@
 #include "ingest/loki/loki_page.h"
 
 #include "base/error.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "base/time_text.h"
 #include "engine/system/identity.h"
+
+#define UNIT_SUFFIX ".service"
 
 const char *const LOKI_COMPONENT_KEYS[] = {"service_name", "service", "app", "component",
                                            "container",    "unit",    "job", NULL};
 
 static const char *component_of(const JsonNode *labels) {
+    /* Loki 3 makes up a service_name, if need be from the job, which all of a journal's units
+     * share. */
+    const char *shared = *json_member_text(labels, "unit") ? json_member_text(labels, "job") : "";
     for (const char *const *key = LOKI_COMPONENT_KEYS; *key; key++) {
         const char *value = json_member_text(labels, *key);
-        if (*value && !g_str_equal(value, "unknown_service")) {
+        if (g_str_equal(*key, "unit") && g_str_has_suffix(value, UNIT_SUFFIX)) {
+            return name_intern_part(value, strlen(value) - strlen(UNIT_SUFFIX));
+        }
+        if (*value && !g_str_equal(value, "unknown_service") &&
+            (!g_str_equal(value, shared) || g_str_equal(*key, "unit"))) {
             return name_without_namespace(value);
         }
     }

@@ -102,9 +102,16 @@ static bool list_names(const Taker *taker, const Config *config, TimeRange range
 static void list_keys(const Taker *taker, TimeRange range) {
     g_autoptr(GPtrArray) keys = api_label_values(taker->api, NULL, NULL, range, NULL);
     if (keys && keys->len > 0) {
-        taker->census->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        taker->census->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         for (guint i = 0; i < keys->len; i++) {
-            g_hash_table_add(taker->census->keys, g_steal_pointer(&keys->pdata[i]));
+            const char *key = keys->pdata[i];
+            char *plain = g_strdelimit(g_strdup(key), ".", '_');
+            char *dotted = strchr(key, '.') ? g_strdup(key) : NULL;
+            if (!dotted && g_hash_table_contains(taker->census->keys, plain)) {
+                g_free(plain);
+            } else {
+                g_hash_table_insert(taker->census->keys, plain, dotted);
+            }
         }
     }
 }

@@ -16,7 +16,9 @@ typedef struct {
 typedef struct {
     GArray *metrics;  /* Metric, by name; without those that the profiles or the user leave out */
     TimeMs scrape_ms; /* of most series */
-    GHashTable *keys; /* the set of all its labels' keys; NULL if it does not tell */
+    /* Its labels' keys, with underscores for dots -> the key with dots, if it has one. NULL if it
+     * does not tell. */
+    GHashTable *keys;
 } Census;
 
 /* A native histogram is listed as the _bucket, _count and _sum that a classic one would have.

@@ -7,6 +7,7 @@
 
 enum {
     FEW_SERIES = 200,       /* of a metric: up to here, all its labels are kept */
+    FEW_REQUESTS = 2000,    /* the same for requests, whose labels tell who is affected */
     FEWEST_MERGED = 20,     /* and up to here, even when there are too many in all */
     UNCOUNTED_SERIES = 500, /* assumed where counting failed; enough for a query of its own */
     READ_PER_RETURNED = 10, /* a metric may read this many times the series that all may return */
@@ -22,8 +23,10 @@ enum {
     "app", "app_kubernetes_io_name", "application", "code", "component", "container", "daemonset", \
         "deployment", "direction", "grpc_code", "http_response_status_code", "job", "mode",        \
         "namespace", "outcome", "quantile", "response_code", "result", "service", "service_name",  \
-        "span_kind", "state", "service.name", "http.response.status_code", "span.kind",            \
-        "status.code", "statefulset", "status", "status_code", "svc", "tier", "workload"
+        "span_kind", "state", "statefulset", "status", "status_code", "svc", "tier", "workload",   \
+        "exported_job", "exported_service", "exported_app", "exported_container",                  \
+        "exported_namespace", "error_type", "classification", "http_status_code",                  \
+        "rpc_grpc_status_code"
 static const char *const BY_COMPONENT[] = {COMPONENT_LABELS, NULL};
 static const char *const BY_REPLICA[] = {COMPONENT_LABELS,
                                          "host",
@@ -34,10 +37,12 @@ static const char *const BY_REPLICA[] = {COMPONENT_LABELS,
                                          "pod",
                                          "pod_name",
                                          "replica",
-                                         "k8s.pod.name",
-                                         "k8s.node.name",
+
                                          "k8s_node_name",
                                          "kubernetes_pod_name",
+                                         "exported_instance",
+                                         "exported_pod",
+                                         "exported_node",
                                          NULL};
 static const char *const BY_NOTHING[] = {NULL};
 
@@ -103,10 +108,11 @@ static Pull *pull_for(const Config *config, const Census *census, const Metric *
     pull->scrape_ms = metric->scrape_ms;
     pull->series_read = metric->series_count ? metric->series_count : UNCOUNTED_SERIES;
     pull->series_returned = count ? count : UNCOUNTED_SERIES;
-    pull->labels = profile.request != REQUEST_NONE && pull->is_profiled ? NULL
-                   : pull->is_profiled                                  ? profile.labels
-                   : pull->series_returned > FEW_SERIES                 ? BY_REPLICA
-                                                                        : NULL;
+    pull->labels = profile.request != REQUEST_NONE && pull->is_profiled
+                       ? (pull->series_returned > FEW_REQUESTS ? profile.detail : NULL)
+                   : pull->is_profiled                  ? profile.labels
+                   : pull->series_returned > FEW_SERIES ? BY_REPLICA
+                                                        : NULL;
     pull->combine = pull->is_profiled    ? profile.combine
                     : kind == PULL_GAUGE ? COMBINE_MAX
                                          : COMBINE_SUM;
@@ -163,8 +169,10 @@ static void count_results(const Planner *planner, const GPtrArray *pulls) {
 /* Of requests, the sum and the count do for the buckets, which are ten times as many. */
 static bool is_stood_in_for(const Config *config, const Census *census, const char *metric) {
     g_autofree char *family = request_family_name(metric);
+    g_autoptr(SeriesInfo) whole = series_info_new(family);
     return profiles_plan(config->profiles, metric).request == REQUEST_SUMMARY &&
-           census_find(census, family, "_sum") && census_find(census, family, "_count");
+           !profiles_keeps(config->profiles, whole, true) && census_find(census, family, "_sum") &&
+           census_find(census, family, "_count");
 }
 
 GPtrArray *plan_pulls(const Planner *planner, const Census *census, const char *matchers) {
@@ -274,11 +282,35 @@ static guint merge_replicas(const Planner *planner, GPtrArray *pulls, size_t lea
     return merged->len;
 }
 
+/* Requests give up the labels that tell who asked for what. */
+static void merge_requests(const Planner *planner, GPtrArray *pulls) {
+    g_autoptr(GPtrArray) merged = g_ptr_array_new();
+    for (guint i = 0; i < pulls->len; i++) {
+        Pull *pull = pulls->pdata[i];
+        MetricPlan plan = profiles_plan(planner->config->profiles, pull->source);
+        if (pull->is_profiled && plan.request != REQUEST_NONE &&
+            pull->series_returned > FEW_SERIES) {
+            pull->labels = plan.labels;
+            g_ptr_array_add(merged, pull);
+        }
+    }
+    count_results(planner, merged);
+    if (merged->len > 0) {
+        notices_warn(
+            planner->gaps,
+            "requests were summed over their routes and clients to keep within max_series, "
+            "so who is affected may not show; narrow the search with --service or --match");
+    }
+}
+
 static void merge_to_fit(const Planner *planner, GPtrArray *pulls, size_t most) {
     static const size_t sizes[] = {FEW_SERIES, FEWEST_MERGED};
     guint count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(sizes) && count_fitting(pulls, most) < pulls->len; i++) {
         count += merge_replicas(planner, pulls, sizes[i]);
+    }
+    if (count_fitting(pulls, most) < pulls->len) {
+        merge_requests(planner, pulls);
     }
     if (count > 0) {
         notices_warn(planner->gaps,

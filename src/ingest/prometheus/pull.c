@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "engine/series/series_query.h"
+#include "engine/system/identity.h"
 #include "ingest/prometheus/matchers.h"
 #include "ingest/prometheus/promql.h"
 
@@ -53,19 +54,28 @@ static void wrap(GString *query, const char *before, const char *after) {
     g_string_append(g_string_prepend(query, before), after);
 }
 
-/* Before version 3, a key such as k8s.pod.name is a syntax error. */
-static bool may_exist(const Pull *pull, const char *key) {
-    return pull->server_keys ? g_hash_table_contains(pull->server_keys, key)
-                             : query_key_is_plain(key);
+static void key_append(GString *keys, const char *key) {
+    g_string_append(keys, keys->len > 0 ? "," : "");
+    query_append_key(keys, key);
 }
 
+/* Only keys that the server has: before version 3, one such as k8s.pod.name is a syntax error.
+ * VictoriaMetrics' own histograms have `vmrange` for `le`. */
 static void aggregate(GString *query, const Pull *pull, const char *function,
                       const char *const *labels, bool keeps_buckets) {
+    GHashTable *known = pull->server_keys;
     g_autoptr(GString) keys = g_string_new(keeps_buckets ? "le" : "");
+    if (keeps_buckets && known && g_hash_table_contains(known, "vmrange")) {
+        key_append(keys, "vmrange");
+    }
     for (; *labels; labels++) {
-        if (may_exist(pull, *labels)) {
-            g_string_append(keys, keys->len > 0 ? "," : "");
-            query_append_key(keys, *labels);
+        void *dotted = NULL;
+        if (known ? g_hash_table_lookup_extended(known, *labels, NULL, &dotted)
+                  : query_key_is_plain(*labels)) {
+            key_append(keys, *labels);
+        }
+        if (dotted) {
+            key_append(keys, dotted);
         }
     }
     g_autofree char *head = keys->len > 0 ? g_strdup_printf("%s by (%s) (", function, keys->str)
@@ -128,7 +138,7 @@ static const char **labels_in_use(const Pull *pull, const GPtrArray *tracks) {
     GPtrArray *used = g_ptr_array_new();
     for (const char *const *key = pull->labels; *key; key++) {
         guint i = 0;
-        while (i < tracks->len && !series_info_label(((Track *)tracks->pdata[i])->info, *key)) {
+        while (i < tracks->len && !label_named(((Track *)tracks->pdata[i])->info, *key)) {
             i++;
         }
         if (i < tracks->len && !(pull->kind == PULL_QUANTILE && g_str_equal(*key, "quantile"))) {

@@ -30,10 +30,12 @@ metrics:
   - {match: queue_killed, event: oom_kill, when: restarts}
   - {match: queue_notes, event: other}
   - {match: queue_build, tells: version, labels: version}
+  - {match: queue_pod_info, tells: host_network}
   - {match: queue_lock_seconds, role: symptom, exclusive: true}
   - {match: "queue_*_served_total", requests: server, fails: {state: lost}}
   - {match: queue_sent_total, requests: client, peer: broker, port: broker_port}
 outcomes: [{labels: delivery, failed: lost|late}]
 operations: [topic]
+slices: [producer]
 aliases: [queue, ":7000"]
 clients: ["queue_client_*"]

@@ -1,0 +1,12 @@
+/* engine/system/workloads.h: one component for each workload, where labels name too much or too
+ * little. */
+#pragma once
+
+#include "engine/system/sightings.h"
+
+/* Renames the components of `sightings`, but none of the set `given`; and removes those of a pod's
+ * network where that is its node's. */
+void workloads_separate(const Frame *frame, GArray *sightings, GHashTable *given);
+
+/* By its pod's name. Interned; NULL if it is in no pod. */
+const char *sighting_workload(const Sighting *sighting);
