@@ -217,20 +217,21 @@ const Label *series_machine(const SeriesInfo *info, bool measures_machine) {
     return machine;
 }
 
-char *series_family(const SeriesInfo *info, const char *component) {
+bool label_is_placement(const SeriesInfo *info, const Label *label) {
     static const char *const incarnation_keys[] = {
-        "id", "uid", "container_id", "image", "pod_ip", "pod_template_hash", NULL};
-    bool in_pod = label_among(info, pod_keys) != NULL;
+        "id", "uid", "container_id", "image", "pod_ip", "pod_template_hash", "name", NULL};
+    const char *key = key_unexported(label->key);
+    return g_strv_contains(pod_keys, key) || g_strv_contains(replica_keys, key) ||
+           g_strv_contains(machine_keys, key) ||
+           (g_strv_contains(incarnation_keys, key) && label_among(info, pod_keys));
+}
+
+char *series_family(const SeriesInfo *info, const char *component) {
     g_autofree Label *kept = g_new(Label, info->label_count + 1);
     size_t count = 0;
-    for (size_t i = 0; i < info->label_count; i++) {
-        const char *key = key_unexported(info->labels[i].key);
-        bool varies =
-            g_strv_contains(pod_keys, key) || g_strv_contains(replica_keys, key) ||
-            g_strv_contains(machine_keys, key) ||
-            (in_pod && (g_strv_contains(incarnation_keys, key) || g_str_equal(key, "name")));
-        if (!varies && !g_str_equal(key, "component")) {
-            kept[count++] = info->labels[i];
+    for (const Label *label = info->labels; label < info->labels + info->label_count; label++) {
+        if (!label_is_placement(info, label) && !g_str_equal(label->key, "component")) {
+            kept[count++] = *label;
         }
     }
     kept[count++] = (Label){"component", component};

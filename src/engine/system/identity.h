@@ -26,6 +26,9 @@ const char *series_owner(const SeriesInfo *info, Owner owner);
 /* Whether it is that of a program that reports on other things. */
 bool name_is_exporter(const char *name);
 
+/* Whether that label of the series tells replicas apart: a pod, an address, a machine. */
+bool label_is_placement(const SeriesInfo *info, const Label *label);
+
 /* A key that is the same for one measurement on every replica of a component: the series' name
  * without the labels that tell replicas apart. The caller frees it. */
 char *series_family(const SeriesInfo *info, const char *component);
