@@ -50,6 +50,8 @@ endfunction()
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml)
 embed_files(profile_files ${profiles})
 embed_files(api_files ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
+file(GLOB formats CONFIGURE_DEPENDS formats/logs/*.yaml formats/tables/*.yaml)
+embed_files(format_files ${formats})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(culprit ${cli_sources})

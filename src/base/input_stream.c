@@ -1,4 +1,4 @@
-/* file -> libarchive (decompression) -> ICU (only after a byte-order mark) -> one buffer. */
+/* file -> zlib, libarchive (decompression) -> ICU (only after a byte-order mark) -> one buffer. */
 #include "base/input_stream.h"
 
 #include <archive.h>
@@ -8,12 +8,12 @@
 #include <unicode/ucnv.h>
 #include <unistd.h>
 
+#include "base/byte_source.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/names.h"
 
 enum {
-    READ_BYTES = 128 * 1024,       /* stays in the cache between the kernel's copy and ours */
     BLOCK_BYTES = 4 * 1024 * 1024, /* enough work to share between threads */
     SIGNATURE_BYTES = 5,           /* the longest that ICU knows */
     UTF8_PER_BYTE = 4,             /* the most that one byte of any encoding becomes */
@@ -24,6 +24,7 @@ struct InputStream {
     const char *name;
     int descriptor;     /* -1 unless it is ours to close */
     uint64_t file_size; /* 0 if not known */
+    ByteSource *bytes;
     struct archive *archive;
     bool at_end;
     bool returns_end_lines;
@@ -91,7 +92,7 @@ static bool read_more(InputStream *stream, GError **error) {
         return fail_to_read(stream, error);
     }
     uint64_t produced = (uint64_t)offset + size;
-    uint64_t taken = (uint64_t)archive_filter_bytes(stream->archive, -1);
+    uint64_t taken = byte_source_taken(stream->bytes);
     if (produced > LIMIT_EXPANSION_FREE_BYTES && produced / LIMIT_EXPANSION > taken) {
         return error_set(error, ERROR_LIMIT,
                          "%s grows more than %d times when decompressed, which is the limit; "
@@ -115,7 +116,7 @@ static bool fill(InputStream *stream, size_t size, GError **error) {
         }
     }
     if (stream->notices) {
-        uint64_t taken = (uint64_t)archive_filter_bytes(stream->archive, -1);
+        uint64_t taken = byte_source_taken(stream->bytes);
         notices_progress(stream->notices, stream->task, taken, stream->file_size);
     }
     return true;
@@ -154,7 +155,7 @@ static InputStream *stream_new(const char *name) {
     reserve(stream, 0);
     /* Not "all": some of the other filters run external programs. */
     stream->archive = archive_read_new();
-    archive_read_support_filter_gzip(stream->archive);
+    archive_read_support_filter_gzip(stream->archive); /* for a file compressed twice */
     archive_read_support_filter_bzip2(stream->archive);
     archive_read_support_filter_xz(stream->archive);
     archive_read_support_filter_zstd(stream->archive);
@@ -164,7 +165,9 @@ static InputStream *stream_new(const char *name) {
     return stream;
 }
 
-static bool stream_begin(InputStream *stream, int open_status, GError **error) {
+static bool stream_begin(InputStream *stream, ByteSource *bytes, GError **error) {
+    stream->bytes = bytes;
+    int open_status = archive_read_open(stream->archive, bytes, NULL, byte_source_read, NULL);
     struct archive_entry *entry = NULL;
     int status =
         open_status == ARCHIVE_OK ? archive_read_next_header(stream->archive, &entry) : open_status;
@@ -191,21 +194,22 @@ InputStream *input_stream_open(const char *path, GError **error) {
         return NULL;
     }
     stream->file_size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
-    int opened = archive_read_open_fd(stream->archive, descriptor, READ_BYTES);
-    return stream_begin(stream, opened, error) ? g_steal_pointer(&stream) : NULL;
+    ByteSource *source = byte_source_from_descriptor(descriptor);
+    return stream_begin(stream, source, error) ? g_steal_pointer(&stream) : NULL;
 }
 
 InputStream *input_stream_from_bytes(const char *name, const void *bytes, size_t size,
                                      GError **error) {
     g_autoptr(InputStream) stream = stream_new(name);
     stream->file_size = size;
-    int opened = archive_read_open_memory2(stream->archive, bytes, size, READ_BYTES);
-    return stream_begin(stream, opened, error) ? g_steal_pointer(&stream) : NULL;
+    ByteSource *source = byte_source_from_bytes(bytes, size);
+    return stream_begin(stream, source, error) ? g_steal_pointer(&stream) : NULL;
 }
 
 void input_stream_free(InputStream *stream) {
     if (stream) {
         archive_read_free(stream->archive);
+        byte_source_free(stream->bytes);
         if (stream->descriptor >= 0) {
             close(stream->descriptor);
         }

@@ -1,9 +1,14 @@
 #include "base/notices.h"
 
+#include <stdbool.h>
+
+#include "base/names.h"
+
 struct Notices {
     GMutex lock;
     GPtrArray *warnings;
     GHashTable *seen; /* borrows from `warnings` */
+    GArray *formats;  /* InputFormat, interned */
     ProgressFunction *progress;
     void *progress_data;
 };
@@ -13,6 +18,7 @@ Notices *notices_new(ProgressFunction *progress, void *data) {
     g_mutex_init(&notices->lock);
     notices->warnings = g_ptr_array_new_with_free_func(g_free);
     notices->seen = g_hash_table_new(g_str_hash, g_str_equal);
+    notices->formats = g_array_new(false, false, sizeof(InputFormat));
     notices->progress = progress;
     notices->progress_data = data;
     return notices;
@@ -22,6 +28,7 @@ void notices_free(Notices *notices) {
     if (notices) {
         g_hash_table_unref(notices->seen);
         g_ptr_array_unref(notices->warnings);
+        g_array_unref(notices->formats);
         g_mutex_clear(&notices->lock);
         g_free(notices);
     }
@@ -43,6 +50,15 @@ void notices_warn(Notices *notices, const char *format, ...) {
     g_mutex_unlock(&notices->lock);
 }
 
+void notices_format(Notices *notices, const char *input, const char *format) {
+    if (notices) {
+        InputFormat noted = {name_intern(input), name_intern(format)};
+        g_mutex_lock(&notices->lock);
+        g_array_append_val(notices->formats, noted);
+        g_mutex_unlock(&notices->lock);
+    }
+}
+
 void notices_progress(Notices *notices, const char *task, uint64_t done, uint64_t total) {
     if (notices && notices->progress) {
         g_mutex_lock(&notices->lock);
@@ -57,4 +73,10 @@ size_t notices_warning_count(const Notices *notices) {
 
 const char *notices_warning(const Notices *notices, size_t index) {
     return notices ? g_ptr_array_index(notices->warnings, index) : NULL;
+}
+
+const InputFormat *notices_input_format(const Notices *notices, size_t index) {
+    return notices && index < notices->formats->len
+               ? &g_array_index(notices->formats, InputFormat, index)
+               : NULL;
 }

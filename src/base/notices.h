@@ -18,7 +18,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notices, notices_free)
 
 /* A warning that was already given is dropped. */
 void notices_warn(Notices *notices, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Notes which format an input was read as. */
+void notices_format(Notices *notices, const char *input, const char *format);
 void notices_progress(Notices *notices, const char *task, uint64_t done, uint64_t total);
 
 size_t notices_warning_count(const Notices *notices);
 const char *notices_warning(const Notices *notices, size_t index);
+
+typedef struct {
+    const char *input;
+    const char *format;
+} InputFormat;
+
+/* In the order in which they were noted; NULL past the last. */
+const InputFormat *notices_input_format(const Notices *notices, size_t index);

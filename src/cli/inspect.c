@@ -26,7 +26,7 @@ bool inspect_command(char **argv, GError **error) {
         invocation_print(invocation, json);
     } else {
         g_auto(Page) page = invocation_page(invocation);
-        inspection_write_text(&page, observations);
+        inspection_write_text(&page, observations, invocation->notices);
         invocation_print(invocation, page.text->str);
     }
     return true;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "config/format_file.h"
 #include "config/profile_file.h"
 #include "config/watched_files.h"
 #include "engine/slo/spelling.h"
@@ -41,6 +42,7 @@ Config *config_new(TimeMs now) {
         .gauges = strings_new(),
         .meaning_rules = g_array_new(false, true, sizeof(MeaningRule)),
         .profiles = profiles_built_in(),
+        .formats = formats_new(),
         .topology = topology_new(),
         .objectives = strings_new(),
         .watched_files = watched_files_new(),
@@ -71,6 +73,7 @@ static void config_clear(void *data) {
     g_array_unref(config->watched_files);
     g_array_unref(config->meaning_rules);
     profiles_free(config->profiles);
+    formats_free(config->formats);
     g_free(config->topology_file);
     topology_free(config->topology);
     g_ptr_array_unref(config->objectives);
@@ -338,6 +341,7 @@ ReadOptions config_read_options(const Config *config) {
         .ignore = config_list(config->ignore),
         .counters = config_list(config->counters),
         .gauges = config_list(config->gauges),
+        .table_formats = config->formats->tables,
     };
 }
 

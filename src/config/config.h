@@ -27,7 +27,8 @@ typedef struct {
     GArray *meaning_rules; /* MeaningRule */
     Profiles *profiles;    /* those that are built in, and the user's */
     GPtrArray *profile_files;
-    char *topology_file; /* or NULL. See configured_read_topology */
+    struct Formats *formats; /* the user's */
+    char *topology_file;     /* or NULL. See configured_read_topology */
     Topology *topology;
     GPtrArray *objectives;
     IncidentOptions incidents;

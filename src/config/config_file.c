@@ -3,6 +3,7 @@
 
 #include "base/input_stream.h"
 #include "base/limits.h"
+#include "config/format_file.h"
 #include "config/network_section.h"
 #include "config/profile_file.h"
 #include "config/values.h"
@@ -184,6 +185,15 @@ static bool read_profiles(const Entry *entry, GError **error) {
     return entry_read_each(entry, read_profile, entry->target, error);
 }
 
+static bool read_format(const Entry *entry, GError **error) {
+    g_autofree char *path = entry_path(entry, error);
+    return path && formats_read_file(config_of(entry)->formats, path, error);
+}
+
+static bool read_formats(const Entry *entry, GError **error) {
+    return entry_read_each(entry, read_format, entry->target, error);
+}
+
 static bool read_log_match(const Entry *entry, GError **error) {
     return entry_copy_text(entry, &((LogRule *)entry->target)->files, error);
 }
@@ -274,6 +284,7 @@ static const Field SECTIONS[] = {
     {"counters", read_counters},
     {"gauges", read_gauges},
     {"profiles", read_profiles},
+    {"formats", read_formats},
     {"series", read_series},
     {"topology", read_topology},
     {"network", read_network},

@@ -89,7 +89,15 @@ static void write_advice(Page *page) {
     }
 }
 
-void inspection_write_text(Page *page, const Observations *observations) {
+static void write_formats(Page *page, const Notices *notices) {
+    const InputFormat *noted = NULL;
+    for (size_t i = 0; (noted = notices_input_format(notices, i)); i++) {
+        page_write(page, INK_FAINT, "%s was read as %s", noted->input, noted->format);
+        page_end_line(page);
+    }
+}
+
+void inspection_write_text(Page *page, const Observations *observations, const Notices *notices) {
     /* Names are never cut, as they are here to be copied into an SLO or a pattern. They come last,
      * where a long one pushes nothing aside. */
     static const GridColumn columns[] = {
@@ -112,6 +120,7 @@ void inspection_write_text(Page *page, const Observations *observations) {
             i == 0 || compare_components(&order[i - 1], &order[i], observations->meanings);
         add_row(grid, observations, order[i], values);
     }
+    write_formats(page, notices);
     write_overview(page, observations->frame, components);
     grid_write(grid, page);
     if (observations->left_out > 0) {
@@ -157,6 +166,15 @@ char *inspection_json(const Observations *observations, const Notices *notices) 
     json_begin_array(writer, "series");
     for (size_t series = 0; series < frame_series_count(frame); series++) {
         write_series(writer, observations, series, values);
+    }
+    json_end_array(writer);
+    json_begin_array(writer, "formats");
+    const InputFormat *noted = NULL;
+    for (size_t i = 0; (noted = notices_input_format(notices, i)); i++) {
+        json_begin_object(writer, NULL);
+        json_write_string(writer, "input", noted->input);
+        json_write_string(writer, "format", noted->format);
+        json_end_object(writer);
     }
     json_end_array(writer);
     json_write_integer(writer, "left_out", (int64_t)observations->left_out);

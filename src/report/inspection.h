@@ -6,7 +6,7 @@
 #include "report/page.h"
 
 /* A row per series, by component; then how to override a guess. */
-void inspection_write_text(Page *page, const Observations *observations);
+void inspection_write_text(Page *page, const Observations *observations, const Notices *notices);
 
 /* The series are in the order of the inputs. The caller frees it. */
 char *inspection_json(const Observations *observations, const Notices *notices);

@@ -137,6 +137,30 @@ TEST(names_what_it_cannot_open) {
     assert_error_says(error, "is a folder");
 }
 
+TEST(no_damaged_byte_of_a_gzip_file_changes_its_text) {
+    g_autofree char *text = numbered_lines(20);
+    g_autofree char *twice = g_strconcat(text, text, NULL);
+    g_autoptr(GBytes) member = compress(ARCHIVE_FILTER_GZIP, text, strlen(text), 1);
+    g_autoptr(GByteArray) file = g_byte_array_new();
+    for (int i = 0; i < 2; i++) {
+        g_byte_array_append(file, g_bytes_get_data(member, NULL), (guint)g_bytes_get_size(member));
+    }
+    g_byte_array_append(file, (guint8[4]){0}, 4);
+    assert_reads_as(file->data, file->len, twice);
+    /* Without its first two bytes it is no gzip file. */
+    for (guint at = 2; at < file->len; at++) {
+        file->data[at] ^= 4;
+        g_autoptr(GError) error = NULL;
+        g_autofree char *read = read_lines(file->data, file->len, &error);
+        if (read) {
+            assert_string_equal(read, twice);
+        } else {
+            assert_error_says(error, "in is cut short or damaged");
+        }
+        file->data[at] ^= 4;
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(decompresses_and_refuses_what_is_cut_short),
@@ -146,6 +170,7 @@ int main(void) {
         cmocka_unit_test(peeking_consumes_nothing),
         cmocka_unit_test(a_whole_input_is_read_up_to_a_limit),
         cmocka_unit_test(names_what_it_cannot_open),
+        cmocka_unit_test(no_damaged_byte_of_a_gzip_file_changes_its_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

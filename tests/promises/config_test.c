@@ -50,6 +50,7 @@ TEST(the_files_use_every_key_of_the_schema) {
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     config_free(config_read(FOLDER "culprit.yaml"));
     config_free(config_read(FOLDER "fleet.yaml"));
+    config_free(config_read(FOLDER "formats.yaml"));
     keys = NULL;
     assert_true(g_hash_table_contains(found, "shards.streams"));
     GHashTableIter each;

@@ -1,0 +1,1 @@
+formats: [table-format.yaml]
