@@ -3,48 +3,97 @@
  * or a commit's hash is what the reader came for. */
 #include "engine/logs/secrets.h"
 
+/* A no-break space counts as one. */
+#define SPACE "(?:[ \\t]|\\xc2?\\xa0|\\xe2\\x80\\xaf)"
+/* Also as JSON within JSON, nginx, a URL and HTML escape one. */
+#define QUOTE "(?:\\\\*+[\"']|\\\\x2[27]|\\\\u002[27]|%2[27]|&quot;)"
+
 /* Ends a key, as in "db_password", "X-Api-Key" and "accessToken". */
+#define KEY_WORD                                                                                   \
+    "(?i:pass(?:w(?:or)?d|wort|phrase|code|key)|(?<![a-z])(?:pass|pwd|pw|t?otp|sig|auth|psk|pin|"  \
+    "cv[vc]|ssn|salt|senha)|_pwd|(?:bind|root)pw|(?:require|store|key|db)pass|masterauth|secret|"  \
+    "token|credentials?|(?:api|app|access|secret|private|account|signing|licen[cs]e|encryption|"   \
+    "master|client|auth|shared|hmac|subscription|session)[ _-]?key(?:_?id)?|(?<=[?&])(?:key|sid|"  \
+    "ticket)|signature|sess(?:ion)?[_-]?id|jwt|samlresponse|client_assertion|code_verifier|"       \
+    "auth(?:orization)?_?code|card[_-]?n(?:umber|o)|contraseña|mot de "                           \
+    "passe|пароль|密码|パスワード)"
+/* What may follow it and still name the secret itself, unlike "token_count" or "secret_name". */
 #define KEY                                                                                        \
-    "(?i:pass(?:w(?:or)?d|phrase|code)|(?<![a-z])(?:pass|pwd|pw|otp|sig|auth)|_pwd|secret|token|"  \
-    "credentials?"                                                                                 \
-    "|(?:api|access|secret|private|account|signing|licen[cs]e|encryption)[ "                       \
-    "_-]?key(?:_?id)?|(?<=[?&])key"                                                                \
-    "|signature|sess(?:ion)?[_-]?id|jwt)"
+    "(?:" KEY_WORD "(?i:[_-]?(?:key|base(?:64)?|b64|value|hash|str(?:ing)?|text|data|plain|old|"   \
+    "new|confirm(?:ation)?|\\d))*+)"
+/* In the environment, any suffix but those of a setting. */
+#define VARIABLE                                                                                   \
+    "(?:(?:PASSWORD|SECRET|TOKEN)_(?!FILE|PATH|UR[IL]|NAME|TTL|TYPE|EXPIR|LENGTH|COUNT)[A-Z_]++|"  \
+    "(?<=[A-Z])(?<!PARTITION|PRIMARY|CACHE|SORT|PUBLIC)_KEY)="
+
 /* Also within JSON that is itself quoted, and in a line that was cut short. */
 #define QUOTED                                                                                     \
-    "(?:\\\\\"\\K(?:(?!\\\\\").)++|\"\\K(?:[^\"\\\\\\n]|\\\\.)++|'\\K(?:[^'\\\\\\n]|\\\\.)++)"
-#define VALUE "(?:" QUOTED "|\\K(?!\\\\?[\"'])(?:[^\\s&,;\"]|[&,;](?![\\w.-]+=|[\\s\"]|$))++)"
-#define IS "\\\\?[\"']?[ ]?(?:=>|[=:]|%3[Dd])[ \\t]?"
+    "(?:(?:\\\\++\"|\\\\x22|\\\\u0022|%22|&quot;)\\K(?:(?!\\\\++\"|\\\\x22|\\\\u0022|%22|&quot;)." \
+    ")++|\"\\K(?:[^\"\\\\\\n]|\\\\.)++|[bu]?'\\K(?:[^'\\\\\\n]|\\\\.)++)"
+/* PHP, Scala, Rust and Go's forms print a wrapper before the quote. */
+#define VALUE                                                                                      \
+    "(?:(?:string\\(\\d++\\) |Some\\(|\\[)?" QUOTED "|\\K(?!" QUOTE                                \
+    ")(?:[^\\s&,;\"]|[&,;](?![\\w.-]+=|[\\s\"]|$))++)"
+#define IS                                                                                         \
+    QUOTE "?\\]?(?:" SPACE "++(?:=>|->|:=|[=:])" SPACE "*+"                                        \
+          "|(?:=>|:)" SPACE "*+|=" SPACE "?|%3[ADad]|：" SPACE "?)"
 #define NO_WORD_BEFORE "(?<![\\w-])"
+/* A command's other arguments, up to `flag`. */
+#define UP_TO(flag) "(?: (?!" flag ")[^\\s;|&]++){0,12}+ " flag
 
+// clang-format off
 static const char PATTERN[] =
     /* MySQL's "(using password: YES)" and sudo's "PWD=/root" tell no secret. */
     "(?:using password: (?:YES|NO)|PWD=/)(*SKIP)(*FAIL)"
-    "|-----BEGIN [A-Z ]*PRIVATE KEY-----\\K(?s:.*?)(?=-----END|\\z)"
+    "|-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\\K(?s:.*?)(?=-----END|\\z)"
     "|(?i:authorization|cookie)" IS "\\[?(?:" QUOTED
     "|(?:(?i:bearer|basic|token|digest) )?\\K[^\\n\"]++)"
-    "|" KEY IS VALUE "|(?<!\\S)--?[\\w-]{0,20}" KEY " (?!-)" VALUE
-    "|(?i:identified by|password) (?=[\"'])" QUOTED "|(?i:with password|password is) "
-    "\\K(?!incorrect|invalid|wrong|required|missing|expired|empty|too |not )\\S++"
-    "|<\\w{0,20}" KEY ">\\K[^<]++"
+    "|" VARIABLE VALUE
+    "|" KEY "(?:" IS VALUE
+    /* A pair: {"name": "DB_PASSWORD", "value": "x"}, name="password" value="x". */
+    "|" QUOTE "?,? ?" QUOTE "?(?i:value)" IS VALUE
     /* After a mere space, only what does not look like a word. */
-    "|(?:" KEY "|(?i:bearer)|Basic) \\K(?=[\\w.~+/=-]*[0-9=])[\\w.~+/=!@#$%^*-]{6,}+"
+    "|" SPACE "\\K(?=[\\w.~+/=-]*[0-9=])[\\w.~+/=!@#$%^*-]{6,}+)"
+    "|\\([bu]?['\"]\\w{0,20}" KEY "['\"], " QUOTED
+    "|(?<![^\\s\"'])--?[\\w-]{0,20}" KEY "(?: (?!-)" VALUE "|" QUOTE ", ?" QUOTED ")"
+    "|(?i:identified (?:with \\w++ )?by|password) ?\\(?(?=[\"'])(?<![a-zA-Z])" QUOTED
+    "|(?i:with password|password is) "
+    "\\K(?!incorrect|invalid|wrong|required|missing|expired|empty|too |not )\\S++"
+    "|<[\\w:]{0,20}" KEY "(?: [^<>]*+)?>\\K(?:<!\\[CDATA\\[)?[^<]++"
+    "|(?:(?i:bearer)|Basic)(?:" SPACE "|%20)\\K(?=[\\w.~+/=-]*[0-9=])[\\w.~+/=!@#$%^*-]{6,}+"
     "|(?i:bearer) \\K[\\w.~+/=-]{16,}+"
-    /* A URL's password, which may hold a slash unless it looks like a port; and Go's form. */
+    /* OAuth's code, which is longer than a status or a country. */
+    "|[?&]code=\\K[^\\s&\"']{8,}+"
+    /* A URL's password, which may hold a slash unless it looks like a port; a token in place of
+     * its user; and the forms of Go and Oracle. */
     "|://[^\\s:/@[]*+:\\K(?:(?!\\d++/)[^\\s\"]+|[^\\s/]+)(?=@)"
+    "|://\\K[\\w-]{16,}+(?=@)"
+    "|(?i:%3A%2F%2F[\\w.-]*+%3A)\\K[^\\s&\"]+(?=%40)"
     "|" NO_WORD_BEFORE "[\\w-]++:\\K[^\\s\"]+(?=@(?:tcp|unix)\\()"
+    "|(?:oracle:\\w++:|(?:sqlplus|expdp|impdp|rman target)(?: -\\w++)*+ )\\w++/\\K[^\\s@]++"
     /* Command lines, as sudo and cron log them. */
-    "|(?:mysql|mariadb)(?:-?dump|-?admin)?(?: (?!-p)[\\w.=/:-]++){0,12}+ -p" VALUE
-    "|(?:sshpass -p|redis-cli(?: (?!-a)[\\w.=/:-]++){0,12}+ -a) " VALUE
-    "|(?<!\\S)(?:-u|--user)[ =][\"']?[A-Za-z][\\w.-]*+:\\K[^\\s\"']++"
-    "|hooks\\.slack\\.com/services/\\K[\\w/]++"
+    "|(?:mysql|mariadb)(?:-?dump|-?admin)?" UP_TO("-p") VALUE
+    "|\\b(?:(?:sshpass|login|mongo[a-z]*+|cqlsh)" UP_TO("-p") "|redis-cli" UP_TO("-a")
+    "|(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|(?:un)?zip)" UP_TO("-P")
+    "|ldap[a-z]++" UP_TO("-w") "|htpasswd -\\w*b\\w* \\S++ \\S++"
+    "|rabbitmqctl (?:add_user|change_password) \\S++) " VALUE
+    "|(?<!\\S)(?:-[uU]|--(?:proxy-)?user)[ =][\"']?[A-Za-z][\\w.@-]*+[:%]\\K[^\\s\"']++"
+    "|\"AUTH\" (?:\"[^\"]*+\" (?=\"))?" QUOTED
+    /* A URL that is itself the key. */
+    "|(?:hooks\\.(?:slack|zapier)\\.com/[a-z]++|/webhook(?:s/\\d++|b2)|office\\.com/webhook|"
+    "pagerduty\\.com/integration|hc-ping\\.com)/\\K[\\w/@-]++"
+    "|/bot\\d++:\\K[\\w-]++"
     "|" NO_WORD_BEFORE "(?:eyJ[\\w-]{8,}+(?:\\.[\\w-]*+){0,4}"
-    "|(?:gh[pousr]_|github_pat_|glpat-|glsa_|xox[abeprs]-|[sr]k_(?:live|test)_|sk-|npm_|hvs\\.|"
-    "AIza)[\\w-]{16,}+"
-    "|A[KS]IA[A-Z0-9]{16})"
+    "|(?:gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt)-|gl(?:sa|c)_|xox[abeprs]-|xapp-|"
+    "[sr]k_(?:live|test)_|whsec_|sk-|npm_|pypi-Ag|do[opr]_v1_|dckr_pat_|shp(?:at|ss)_|hv[sb]\\.|"
+    "AIza|GOCSPX-|AGE-SECRET-KEY-)[\\w-]{16,}+"
+    "|(?:SG|ya29)\\.[\\w.-]{30,}+|hf_[A-Za-z0-9]{30,}+|\\d{8,10}:AA[\\w-]{30,}+|A[KS]IA[A-Z0-9]{16})"
+    /* A password's hash. */
+    "|\\$(?:2[aby]|[56y]|argon2(?:id?|d))\\$\\K[\\w./$=,+]{20,}+"
     /* An address; but a systemd unit, such as user@x.service, is none. */
     "|(?<![\\w.+\\x80-\\xff-])[\\w.+\\x80-\\xff-]{1,64}(?:@|%40)(?:[\\w\\x80-\\xff-]++\\.)+"
     "(?!(?:service|socket|timer|slice|mount)\\b)[A-Za-z]{2,}+(?!\\w)";
+// clang-format on
 
 static const GRegex *secrets_regex(void) {
     static GRegex *regex;

@@ -59,6 +59,8 @@ TEST(what_an_engineer_needs_stays) {
         "token expired; bypass=true tokens=12 key=orders password=\"\"",
         "request 4bf92f3577b34da6a3ce929d0e0e4736 at https://db:8443/a@b",
         "mysql -u root -p shop; docker run -u 1000:1000 -p 80:80; http://[::1]:80/a@b",
+        "token_count=12 secret_name=tls TOKEN_URL=/a PARTITION_KEY=eu /a?code=500&b=1 spin=3",
+        "{\"fields\":[\"password\",\"name\"]} login failed on -port 3",
         "Started getty@tty1.service, java.lang.Object@1b6d3586, lodash@4.17.21",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
@@ -89,6 +91,55 @@ TEST(neither_templates_nor_examples_keep_them) {
     }
 }
 
+TEST(no_usual_form_gets_through) {
+    static const char *const forms[][2] = {
+        {"password:\u00a0", ""},
+        {"password   =   ", ""},
+        {"密码：", ""},
+        {"SECRET_KEY_BASE=", ""},
+        {"STRIPE_KEY=", ""},
+        {"DB_PASSWORD_PROD=", ""},
+        {"password_confirmation=", "&a=1"},
+        {"password2: ", ""},
+        {"[password] => ", ""},
+        {"[\"password\"]=> string(5) \"a ", "\""},
+        {"Map(password -> ", ")"},
+        {"{'password': u'a ", "'}"},
+        {"\"password\":[\"", "\"]"},
+        {"[('password', '", "')]"},
+        {"{\"name\":\"DB_PASSWORD\",\"value\":\"", "\"}"},
+        {"<input name=\"password\" value=\"", "\">"},
+        {"<wsse:Password Type=\"a\">", "</wsse:Password>"},
+        {"{\\x22password\\x22:\\x22", "\\x22}"},
+        {"{\\\\\\\"password\\\\\\\":\\\\\\\"", "\\\\\\\"}"},
+        {"%7B%22password%22%3A%22", "%22%7D"},
+        {"[\"psql\",\"--password\",\"", "\"]"},
+        {"jdbc:oracle:thin:scott/", "@db:1521/x"},
+        {"sqlplus -S scott/", "@db"},
+        {"?to=postgres%3A%2F%2Fapp%3A", "%40db"},
+        {"https://aaaaaaaaaaaaaaaa", "@git/x"},
+        {"docker login -u a -p ", " registry"},
+        {"mongosh --host db -u a -p ", ""},
+        {"sqlcmd -S db -U sa -P ", ""},
+        {"ldapsearch -D cn=a,dc=b -w ", ""},
+        {"smbclient //a/b -U bob%", ""},
+        {"\"AUTH\" \"app\" \"", "\""},
+        {"IDENTIFIED WITH caching_sha2_password BY '", "'"},
+        {"GET /cb?code=aaaa", "&state=1"},
+        {"https://discord.com/api/webhooks/1234/", ""},
+        {"https://api.telegram.org/bot123456:", "/send"},
+        {"https://a.webhook.office.com/webhookb2/a@b/IncomingWebhook/", ""},
+        {"hash $2b$12$aaaaaaaaaaaaaaaaaaaa", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        g_autoptr(GString) text = g_string_new(forms[i][0]);
+        secrets_hide(g_string_append(g_string_append(text, "tiger"), forms[i][1]));
+        if (strstr(text->str, "tiger")) {
+            fail_msg("%s", text->str);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_value_is_known_by_its_key),
@@ -96,6 +147,7 @@ int main(void) {
         cmocka_unit_test(what_an_engineer_needs_stays),
         cmocka_unit_test(the_longest_secret_is_hidden_whole),
         cmocka_unit_test(neither_templates_nor_examples_keep_them),
+        cmocka_unit_test(no_usual_form_gets_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
