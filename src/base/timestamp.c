@@ -289,33 +289,132 @@ static bool take_offset(Cursor *cursor, int min_digits, TimeMs *offset) {
     return true;
 }
 
-/* Only abbreviations with one meaning: CST, IST and BST each have several. */
-static bool take_zone_name(Cursor *cursor, TimeMs *offset) {
-    static const struct {
-        const char *name;
-        int hours;
-    } zones[] = {{"Z", 0},    {"UTC", 0},  {"GMT", 0},  {"CET", 1},  {"CEST", 2}, {"EET", 2},
-                 {"EEST", 3}, {"JST", 9},  {"KST", 9},  {"EST", -5}, {"EDT", -4}, {"CDT", -5},
-                 {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}, {"MSK", 3},  {"AEST", 10}};
-    for (size_t i = 0; g_ascii_isalpha(peek(cursor, 0)) && i < G_N_ELEMENTS(zones); i++) {
-        if (g_ascii_toupper(*cursor->at) == zones[i].name[0] && take_word(cursor, zones[i].name)) {
-            *offset = zones[i].hours * HOUR_MS;
-            if (zones[i].hours == 0) {
-                take_offset(cursor, 1, offset);
-            }
-            return true;
+/* The abbreviations of tzdata, and those that Java and older versions of it write. Minutes ahead of
+ * UTC. Left out are those that are also words of a log, such as GET. */
+static const struct {
+    char name[ZONE_NAME_BYTES];
+    int minutes;
+} ZONES[] = {
+    {"WET", 0},
+    {"WEST", 60},
+    {"BST", 60},
+    {"CET", 60},
+    {"CEST", 120},
+    {"MET", 60},
+    {"MEST", 120},
+    {"MEZ", 60},
+    {"MESZ", 120},
+    {"EET", 120},
+    {"EEST", 180},
+    {"MSK", 180},
+    {"TRT", 180},
+    {"IDT", 180},
+    {"WAT", 60},
+    {"CAT", 120},
+    {"SAST", 120},
+    {"EAT", 180},
+    {"IRST", 210},
+    {"PKT", 300},
+    {"UZT", 300},
+    {"NPT", 345},
+    {"BDT", 360},
+    {"MMT", 390},
+    {"ICT", 420},
+    {"WIB", 420},
+    {"WITA", 480},
+    {"WIT", 540},
+    {"SGT", 480},
+    {"HKT", 480},
+    {"MYT", 480},
+    {"PHT", 480},
+    {"JST", 540},
+    {"KST", 540},
+    {"AWST", 480},
+    {"ACST", 570},
+    {"ACDT", 630},
+    {"AEST", 600},
+    {"AEDT", 660},
+    {"NZST", 720},
+    {"NZDT", 780},
+    {"NST", -210},
+    {"NDT", -150},
+    {"ADT", -180},
+    {"EST", -300},
+    {"EDT", -240},
+    {"CDT", -300},
+    {"MST", -420},
+    {"MDT", -360},
+    {"PST", -480},
+    {"PDT", -420},
+    {"AKST", -540},
+    {"AKDT", -480},
+    {"HST", -600},
+    {"HDT", -540},
+    {"BRT", -180},
+    {"BRST", -120},
+    {"ART", -180},
+    {"UYT", -180},
+    {"CLT", -240},
+    {"CLST", -180},
+    {"BOT", -240},
+    {"VET", -240},
+    {"COT", -300},
+    {"PET", -300},
+    {"ECT", -300},
+    /* A name that stands here twice needs the reader's zone to choose. */
+    {"IST", 330},
+    {"IST", 120},
+    {"IST", 60},
+    {"CST", -360},
+    {"CST", 480},
+    {"CST", -300},
+    {"AST", -240},
+    {"AST", 180},
+    {"GST", 240},
+    {"GST", -120},
+    {"AMT", 240},
+    {"AMT", -240},
+};
+
+/* In capitals, or "west" and "eat" would be zones. */
+static bool take_zone_name(Cursor *cursor, TimestampFields *fields) {
+    char name[ZONE_NAME_BYTES] = {0};
+    size_t length = 0;
+    for (; length < sizeof name - 1 && g_ascii_isupper(peek(cursor, (ptrdiff_t)length)); length++) {
+        name[length] = cursor->at[length];
+    }
+    char next = peek(cursor, (ptrdiff_t)length);
+    if (length < 3 || g_ascii_isalnum(next) || next == '_' || next == '=') {
+        return false;
+    }
+    size_t meanings = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ZONES); i++) {
+        if (memcmp(ZONES[i].name, name, sizeof name) == 0) {
+            fields->offset_ms = ZONES[i].minutes * MINUTE_MS;
+            meanings++;
         }
     }
-    return false;
+    if (meanings > 0) {
+        memcpy(fields->zone_name, name, sizeof name);
+        fields->has_zone = meanings == 1;
+        fields->offset_ms = fields->has_zone ? fields->offset_ms : 0;
+        cursor->at += length;
+    }
+    return meanings > 0;
 }
 
 static void take_zone(Cursor *cursor, TimestampFields *fields) {
     Cursor after = *cursor;
     skip_spaces(&after);
-    if (take_offset(&after, 2, &fields->offset_ms) || take_zone_name(&after, &fields->offset_ms)) {
+    if (take_word(&after, "Z") || take_word(&after, "UTC") || take_word(&after, "GMT")) {
+        take_offset(&after, 1, &fields->offset_ms);
         fields->has_zone = true;
-        *cursor = after;
+    } else if (take_offset(&after, 2, &fields->offset_ms)) {
+        fields->has_zone = true;
+    } else if (!take_zone_name(&after, fields)) {
+        return;
     }
+    *cursor = after;
 }
 
 static bool is_date(int year, int month, int day) {
@@ -414,7 +513,7 @@ bool timestamp_parse(const char *text, size_t length, TimestampFields *fields) {
     size_t taken = timestamp_scan(cursor.at, (size_t)(cursor.end - cursor.at), fields);
     Cursor rest = {cursor.at + taken, cursor.end};
     skip_spaces(&rest);
-    if (taken > 0 && fields->year != 0 &&
+    if (taken > 0 && fields->year != 0 && (fields->has_zone || !*fields->zone_name) &&
         (rest.at == rest.end || (fields->has_zone && is_zone_comment(rest)))) {
         return true;
     }
@@ -464,6 +563,25 @@ static TimestampStatus place_in_zone(TimeMs local, GTimeZone *zone, TimeMs *time
     return TIMESTAMP_OK;
 }
 
+/* The offset that `zone` gives to a time that bears `name`: its own if it calls itself so, as
+ * Manila does PST, or if that is among the name's meanings. */
+static bool zone_explains(GTimeZone *zone, const char *name, TimeMs local, TimeMs *offset) {
+    for (TimeMs day = -DAY_MS; zone && day <= DAY_MS; day += 2 * DAY_MS) {
+        int interval =
+            g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, (local + day) / SECOND_MS);
+        TimeMs own = g_time_zone_get_offset(zone, interval) * SECOND_MS;
+        bool fits = g_strcmp0(g_time_zone_get_abbreviation(zone, interval), name) == 0;
+        for (size_t i = 0; !fits && i < G_N_ELEMENTS(ZONES); i++) {
+            fits = ZONES[i].minutes * MINUTE_MS == own && g_str_equal(ZONES[i].name, name);
+        }
+        if (fits) {
+            *offset = own;
+            return true;
+        }
+    }
+    return false;
+}
+
 TimestampStatus timestamp_resolve(const TimestampFields *fields, DateOrder order, GTimeZone *zone,
                                   TimeMs *time, TimeMs *later) {
     TimeMs unwanted;
@@ -488,9 +606,11 @@ TimestampStatus timestamp_resolve(const TimestampFields *fields, DateOrder order
     g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)fields->year);
     TimeMs local =
         ((TimeMs)g_date_get_julian(&date) - JULIAN_UNIX_EPOCH) * DAY_MS + fields->time_of_day_ms;
-    if (fields->has_zone || !zone) {
-        *time = *later = local - fields->offset_ms;
-        return TIMESTAMP_OK;
+    if (fields->has_zone || *fields->zone_name || !zone) {
+        TimeMs offset = fields->offset_ms;
+        bool known = !*fields->zone_name || zone_explains(zone, fields->zone_name, local, &offset);
+        *time = *later = local - offset;
+        return known || fields->has_zone ? TIMESTAMP_OK : TIMESTAMP_UNKNOWN_ZONE;
     }
     return place_in_zone(local, zone, time, later);
 }

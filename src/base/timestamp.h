@@ -14,6 +14,8 @@ typedef enum {
     DATE_ORDER_MONTH_FIRST,
 } DateOrder;
 
+enum { ZONE_NAME_BYTES = 5 };
+
 typedef struct {
     /* A bare number is Unix time in s, ms, µs or ns, whichever its size suggests. Then only these
      * and `has_zone` are set. */
@@ -28,6 +30,9 @@ typedef struct {
     bool has_time;
     bool has_zone;
     TimeMs offset_ms; /* ahead of UTC */
+    /* Such as SGT, or empty. Only timestamp_scan takes one of several meanings, such as IST, and
+     * leaves `has_zone` false. */
+    char zone_name[ZONE_NAME_BYTES];
 
     bool year_last;  /* all numbers, as in 3/2/2026: a DateOrder applies */
     bool ambiguous;  /* ... and it is needed. Dates with dots are day first by custom */
@@ -47,10 +52,11 @@ TimestampFields timestamp_from_serial(double days);
 
 typedef enum {
     TIMESTAMP_OK,
-    TIMESTAMP_REPEATED,  /* the clocks went back, so it happened twice */
-    TIMESTAMP_SKIPPED,   /* the clocks went forward over it; the time is by the earlier offset */
-    TIMESTAMP_AMBIGUOUS, /* it needs a DateOrder; no time is set */
-    TIMESTAMP_INVALID,   /* no such date, at least in that order; no time is set */
+    TIMESTAMP_REPEATED,     /* the clocks went back, so it happened twice */
+    TIMESTAMP_SKIPPED,      /* the clocks went forward over it; the time is by the earlier offset */
+    TIMESTAMP_AMBIGUOUS,    /* it needs a DateOrder; no time is set */
+    TIMESTAMP_INVALID,      /* no such date, at least in that order; no time is set */
+    TIMESTAMP_UNKNOWN_ZONE, /* `zone` is none of the meanings of its zone's name; read as UTC */
 } TimestampStatus;
 
 /* `zone` is that of a time that names none; NULL for UTC. `time` gets the first of a repeated

@@ -352,6 +352,7 @@ LogOptions config_log_options(const Config *config) {
         .keywords = config_list(config->log_keywords),
         .rules = (const void *)config->log_rules->data,
         .rule_count = config->log_rules->len,
+        .formats = config->formats->logs,
         .instance = config->instance,
         .known = config->known_templates ? (const void *)config->known_templates->data : NULL,
         .known_count = config->known_templates ? config->known_templates->len : 0,

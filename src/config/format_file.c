@@ -3,18 +3,23 @@
 #include "base/embedded.h"
 #include "base/input_stream.h"
 #include "base/limits.h"
+#include "config/log_format_file.h"
 #include "config/table_format_file.h"
 #include "config/values.h"
+
+enum { KIND_LOG, KIND_TABLE };
 
 Formats *formats_new(void) {
     Formats *formats = g_new(Formats, 1);
     *formats =
-        (Formats){.tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_format_free)};
+        (Formats){.logs = g_ptr_array_new_with_free_func((GDestroyNotify)log_format_free),
+                  .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_format_free)};
     return formats;
 }
 
 void formats_free(Formats *formats) {
     if (formats) {
+        g_ptr_array_unref(formats->logs);
         g_ptr_array_unref(formats->tables);
         g_free(formats);
     }
@@ -25,7 +30,7 @@ bool format_skip_key(const Entry *entry G_GNUC_UNUSED, GError **error G_GNUC_UNU
 }
 
 static bool read_kind(const Entry *document, unsigned *kind, GError **error) {
-    static const char *const kinds[] = {"table"};
+    static const char *const kinds[] = {[KIND_LOG] = "log", [KIND_TABLE] = "table"};
     const GPtrArray *items = document->node->items;
     for (guint at = 0; document->node->kind == YAML_KIND_MAP && at < items->len; at += 2) {
         if (g_strcmp0(((const YamlNode *)items->pdata[at])->text, "kind") == 0) {
@@ -33,7 +38,7 @@ static bool read_kind(const Entry *document, unsigned *kind, GError **error) {
                                 G_N_ELEMENTS(kinds), kind, error);
         }
     }
-    return entry_refuse(document, "add \"kind: table\"", error);
+    return entry_refuse(document, "add \"kind: log\" or \"kind: table\"", error);
 }
 
 static char *name_after(const char *path) {
@@ -50,6 +55,12 @@ bool formats_parse(Formats *formats, const char *path, const char *text, size_t 
     unsigned kind = 0;
     if (!root || !read_kind(&document, &kind, error)) {
         return false;
+    }
+    if (kind == KIND_LOG) {
+        g_autofree char *name = name_after(path);
+        LogFormat *format = log_format_new(name);
+        g_ptr_array_add(formats->logs, format);
+        return log_format_read(&document, format, error);
     }
     TableFormat *format = g_new0(TableFormat, 1);
     format->name = name_after(path);

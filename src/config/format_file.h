@@ -5,6 +5,7 @@
 
 /* In the order in which they were read. A reader tries the user's before those built in. */
 typedef struct Formats {
+    GPtrArray *logs;   /* LogFormat */
     GPtrArray *tables; /* TableFormat */
 } Formats;
 

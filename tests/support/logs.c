@@ -1,6 +1,7 @@
 #include "support/logs.h"
 
 #include "base/time_text.h"
+#include "engine/logs/line_parser.h"
 #include "ingest/files/log_file.h"
 
 void check_span(Slice slice, const char *expected, const char *file, int line) {
@@ -57,4 +58,33 @@ const char *loaded_messages(const Loaded *loaded, const char *part) {
     }
     fail_msg("no template has \"%s\"", part);
     return NULL;
+}
+
+static void append_record(const LogRecord *record, void *data) {
+    GString *found = data;
+    g_string_append_printf(found, "%c:", "-IWE"[record->level]);
+    g_string_append_len(found, record->component.at, (gssize)slice_length(record->component));
+    g_string_append_c(found, ':');
+    g_string_append_len(found, record->message.at, (gssize)slice_length(record->message));
+    g_string_append(found, record->time == MORNING_MS ? "|" : " at another time|");
+}
+
+void check_records(const char *log, const char *expected, const char *file, int line) {
+    g_autoptr(GString) found = g_string_new(NULL);
+    g_autoptr(GPtrArray) formats = log_formats_in_order(&(LogOptions){0});
+    g_autoptr(LineParser) parser = line_parser_new(
+        &(ParserOptions){{.reference = MORNING_MS}, formats, .sink = append_record, .data = found});
+    /* Each line is freed after it is read, so that nothing can borrow from it for longer. */
+    for (Slice rest = slice_of(log); !slice_is_empty(rest);) {
+        Slice next = slice_take_until(&rest, '\n');
+        g_autofree char *copy = g_strdup_printf("%.*s\n", (int)slice_length(next), next.at);
+        line_parser_read(parser, slice_of(copy));
+    }
+    line_parser_flush(parser, true);
+    _assert_string_equal(found->str, expected, file, line);
+}
+
+void check_template(const char *log, const char *expected, const char *file, int line) {
+    g_autoptr(LogDigest) digest = digest_of(NULL, log);
+    _assert_string_equal(((LogTemplate *)digest->templates->pdata[0])->text, expected, file, line);
 }

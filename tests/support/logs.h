@@ -22,3 +22,11 @@ void check_grouping(const LogOptions *options, const char *text, const char *exp
 /* The name of the first series of messages whose template has `part` in it; fails the test if there
  * is none. */
 const char *loaded_messages(const Loaded *loaded, const char *part);
+
+/* Its records as "level:component:message|", each of which must have the time MORNING_MS. */
+#define assert_records(log, expected) check_records(log, expected, __FILE__, __LINE__)
+void check_records(const char *log, const char *expected, const char *file, int line);
+
+/* That of the commonest template. */
+#define assert_template(log, expected) check_template(log, expected, __FILE__, __LINE__)
+void check_template(const char *log, const char *expected, const char *file, int line);

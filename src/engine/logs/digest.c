@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include "base/names.h"
-#include "engine/logs/secrets.h"
 
 enum {
     MOST_COMPONENTS = 2000, /* a field with more values names something else */
@@ -25,12 +24,12 @@ typedef struct {
 typedef struct DigestState {
     size_t most_cells;
     bool keeps_secrets;
+    uint64_t added; /* records, without their repeats */
     Miner *miner;
     LogTally *activity; /* all records of the file */
     GHashTable *components_by_name;
     char *default_component;
     RecentComponent recent[RECENT_COMPONENTS];
-    GString *open_example; /* of the last record, if it was kept as one */
 } DigestState;
 
 static void component_free(void *data) {
@@ -164,31 +163,26 @@ static void trim(LogDigest *digest) {
 
 void log_digest_add(LogDigest *digest, const LogRecord *record) {
     DigestState *state = digest->state;
-    if (record->continues) {
-        if (state->open_example) {
-            example_append(state->open_example, record->line);
-        }
-        return;
-    }
     LogComponent *component = component_of(digest, record->component);
     uint32_t second = (uint32_t)(record->time / SECOND_MS);
     second -= second % digest->grain;
     Occurrences *occurrences = miner_place(state->miner, record, component->name);
-    state->open_example = occurrences_add(occurrences, record->line, record->time, second);
-    occurrences->worst_status = MAX(occurrences->worst_status, record->request.status);
+    occurrences_add(occurrences, record, second);
+    uint32_t count = record->repeats + 1;
+    digest->records += count;
     if (digest->assignments) {
         g_ptr_array_add(digest->assignments, occurrences->template);
     }
     if (record->time == NO_TIME) {
-        digest->untimed++;
+        digest->untimed += count;
     } else {
-        log_tally_add(state->activity, second);
+        log_tally_add(state->activity, second, count);
         if (record->request.status != 0) {
             component->requests = component->requests ? component->requests : requests_new();
-            requests_add(component->requests, &record->request, second);
+            requests_add(component->requests, &record->request, second, count);
         }
     }
-    if (++digest->records % RECORDS_PER_TRIM == 0) {
+    if (++state->added % RECORDS_PER_TRIM == 0) {
         trim(digest);
     }
 }
@@ -239,7 +233,6 @@ void log_digest_close(LogDigest *digest) {
         coverage_add(((LogComponent *)digest->components->pdata[c])->coverage, coverage);
     }
     g_array_set_size(state->activity, 0);
-    state->open_example = NULL;
 }
 
 void log_digest_absorb(LogDigest *digest, LogDigest *other) {
@@ -277,14 +270,6 @@ static int by_component(const void *a, const void *b) {
     return strcmp((*(Occurrences *const *)a)->component, (*(Occurrences *const *)b)->component);
 }
 
-static void examples_hide_secrets(Occurrences *occurrences) {
-    for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
-        if (occurrences->examples[i].text) {
-            secrets_hide(occurrences->examples[i].text);
-        }
-    }
-}
-
 void log_digest_finish(LogDigest *digest) {
     miner_finish(digest->state->miner);
     g_autoptr(GPtrArray) tallies = list_tallies(digest);
@@ -300,9 +285,7 @@ void log_digest_finish(LogDigest *digest) {
         GPtrArray *all = ((LogTemplate *)digest->templates->pdata[t])->occurrences;
         g_ptr_array_sort(all, by_component);
         for (guint i = 0; i < all->len; i++) {
-            if (!digest->state->keeps_secrets) {
-                examples_hide_secrets(all->pdata[i]);
-            }
+            occurrences_finish_examples(all->pdata[i], digest->state->keeps_secrets);
             if (((Occurrences *)all->pdata[i])->tally->len > 0) {
                 g_ptr_array_add(digest->occurrences, all->pdata[i]);
             }

@@ -1,154 +1,143 @@
-/* The names are those of slog, zap, logrus, bunyan, pino, Logstash, ECS, OpenTelemetry, Serilog,
- * Log4j, Rust's tracing, Docker, Fluent Bit, journald, nginx and Caddy. */
 #include "engine/logs/fields.h"
 
 #include <math.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "base/unit.h"
 
-#include "engine/logs/access_line.h"
-
-enum { MEMO_SLOTS = 256 };
-
-struct FieldName {
-    Field field;
-    const char *names;   /* parted by spaces; an earlier row is better than a later one */
-    double seconds_each; /* of a duration without a unit; NaN if the name does not tell */
+const FieldName FIELD_NAMES[] = {
+    {"time", FIELD_TIME, 0},
+    {"date", FIELD_DATE, 0},
+    {"level", FIELD_LEVEL, 0},
+    {"priority", FIELD_PRIORITY, 0},
+    {"component", FIELD_COMPONENT, 0},
+    {"pod", FIELD_POD, 0},
+    {"stream", FIELD_STREAM, 0},
+    {"message", FIELD_MESSAGE, 0},
+    {"record", FIELD_RECORD, 0},
+    {"line", FIELD_LINE, 0},
+    {"partial", FIELD_PARTIAL, 0},
+    {"repeats", FIELD_REPEATS, 0},
+    {"status", FIELD_STATUS, 0},
+    {"method", FIELD_METHOD, 0},
+    {"path", FIELD_PATH, 0},
+    {"request", FIELD_REQUEST, 0},
+    {"duration", FIELD_DURATION, NAN},
+    {"duration_s", FIELD_DURATION, 1},
+    {"duration_ms", FIELD_DURATION, 1e-3},
+    {"duration_us", FIELD_DURATION, 1e-6},
+    {"duration_ns", FIELD_DURATION, 1e-9},
+    {"exception_type", FIELD_EXCEPTION_TYPE, 0},
+    {"exception_message", FIELD_EXCEPTION_MESSAGE, 0},
+    {"stack", FIELD_STACK, 0},
+    {"trace_id", FIELD_TRACE_ID, 0},
+    {"columns", FIELD_COLUMNS, 0},
+    {0},
 };
 
-static const FieldName NAMES[] = {
-    {FIELD_TIME, "time timestamp @timestamp ts @t __realtime_timestamp time_iso8601 time_local", 0},
-    {FIELD_TIME, "t t.$date datetime date asctime start_time timemillis timeunixnano", 0},
-    {FIELD_TIME, "instant.epochsecond", 0},
-    {FIELD_MESSAGE, "message msg @m @mt messagetemplate short_message fields.message", 0},
-    {FIELD_MESSAGE, "log body event text content line textpayload jsonpayload.message", 0},
-    {FIELD_LEVEL, "level severity lvl levelname log.level loglevel log_level @l severitytext", 0},
-    {FIELD_LEVEL, "severity_text level_name priority", 0},
-    {FIELD_COMPONENT, "service service.name service_name servicename app application app_name", 0},
-    {FIELD_COMPONENT, "kubernetes.labels.app kubernetes.container_name container_name container",
-     0},
-    {FIELD_COMPONENT, "component syslog_identifier program", 0},
-    {FIELD_COMPONENT, "_systemd_unit _comm", 0},
-    {FIELD_STATUS, "status status_code statuscode response_code res.statuscode http.status_code",
-     0},
-    {FIELD_STATUS, "http.response.status_code httprequest.status", 0},
-    {FIELD_METHOD, "method request_method req.method request.method http.method", 0},
-    {FIELD_METHOD, "http.request.method httprequest.requestmethod", 0},
-    {FIELD_PATH, "path uri request_uri url req.url request.uri url.path httprequest.requesturl", 0},
-    {FIELD_REQUEST, "request", 0},
-    {FIELD_DURATION, "request_time duration_seconds duration_s latency_seconds", 1},
-    {FIELD_DURATION, "duration_ms latency_ms elapsed_ms response_time_ms responsetime", 1e-3},
-    {FIELD_DURATION, "duration_us latency_us", 1e-6},
-    {FIELD_DURATION, "duration_ns event.duration", 1e-9},
-    {FIELD_DURATION, "duration latency elapsed took httprequest.latency", NAN},
-};
-
-typedef struct {
-    uint64_t hash;
-    const FieldName *name;
-} Memo;
-
-struct Fields {
-    const FieldName *names[FIELD_COUNT]; /* under which each was set, or NULL */
-    size_t lengths[FIELD_COUNT];
-    char values[FIELD_COUNT][FIELD_BYTES];
-    Memo memos[MEMO_SLOTS]; /* a log uses the same few names on every line */
-};
-
-Fields *fields_new(void) {
-    return g_new0(Fields, 1);
-}
-
-void fields_free(Fields *fields) {
-    g_free(fields);
-}
-
-void fields_reset(Fields *fields) {
-    memset(fields->names, 0, sizeof fields->names);
-}
-
-static const FieldName *search(Slice name) {
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-        for (Slice rest = slice_of(NAMES[i].names); !slice_is_empty(rest);) {
-            Slice known = slice_take_until(&rest, ' ');
-            if (slice_length(known) == slice_length(name) &&
-                g_ascii_strncasecmp(known.at, name.at, slice_length(name)) == 0) {
-                return &NAMES[i];
-            }
+const FieldName *field_name_find(const char *name, GError **error) {
+    for (const FieldName *known = FIELD_NAMES; known->name; known++) {
+        if (g_ascii_strcasecmp(known->name, name) == 0) {
+            return known;
         }
     }
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (const FieldName *known = FIELD_NAMES; known->name; known++) {
+        g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", known->name);
+    }
+    g_autofree char *shown = text_excerpt(name, -1);
+    error_set(error, ERROR_INPUT, "no field is named %s; use %s", shown, list->str);
     return NULL;
 }
 
-/* Two slots per name, or two names that share one would each be searched for on every line. */
-const FieldName *fields_look_up(Fields *fields, Slice name) {
-    uint64_t hash = XXH3_64bits(name.at, slice_length(name));
-    Memo *pair = &fields->memos[hash % (MEMO_SLOTS / 2) * 2];
-    if (pair[0].hash != hash && pair[1].hash != hash) {
-        pair[1] = pair[0];
-        pair[0] = (Memo){hash, search(name)};
+/* Go writes a minute or more as 1h2m3s. */
+static double take_go_prefix(Slice *text, const char *unit, double seconds_each) {
+    Slice rest = *text;
+    Slice digits = slice_take_all(&rest, G_ASCII_DIGIT);
+    if (slice_length(digits) > 4 || !slice_take(&rest, unit) ||
+        !g_ascii_isdigit(slice_peek(rest, 0))) {
+        return 0;
     }
-    return pair[pair[0].hash != hash].name;
+    *text = rest;
+    return slice_number(digits) * seconds_each;
+}
+
+/* NaN also for one below zero, which is how proxies say that there is none. */
+static double read_duration(Slice text, double seconds_each) {
+    double seconds = take_go_prefix(&text, "h", 3600);
+    seconds += take_go_prefix(&text, "m", 60);
+    double number = NAN;
+    text.at += number_scan(text.at, slice_length(text), &number);
+    slice_take(&text, " ");
+    Unit unit;
+    if (!slice_is_empty(text)) {
+        bool timed =
+            unit_parse(text.at, slice_length(text), &unit) && unit.dimension == DIMENSION_TIME;
+        seconds_each = timed ? unit.scale : NAN;
+    }
+    return isfinite(number) && number >= 0 ? seconds + number * seconds_each : NAN;
 }
 
 void fields_set(Fields *fields, const FieldName *name, Slice value) {
-    if (!name || (fields->names[name->field] && fields->names[name->field] <= name)) {
-        return;
+    if (name->field == FIELD_DURATION) {
+        fields->seconds = (fields_has(fields, FIELD_DURATION) ? fields->seconds : 0) +
+                          read_duration(value, name->seconds_each);
     }
-    if (!slice_is_empty(value) || name->field == FIELD_MESSAGE) {
-        fields->names[name->field] = name;
-        fields->lengths[name->field] = slice_copy(value, fields->values[name->field], FIELD_BYTES);
-        /* The last byte is kept, since it tells whether a container's line is whole. */
-        fields->values[name->field][FIELD_BYTES - 1] = slice_last(value);
+    fields->present |= 1U << name->field;
+    fields->values[name->field] = value;
+}
+
+TimeMs fields_time(const Fields *fields, LogClock *clock) {
+    enum { PART_BYTES = 40 };
+    if (!fields_has(fields, FIELD_DATE)) {
+        return fields_has(fields, FIELD_TIME) ? log_clock_read(clock, fields->values[FIELD_TIME])
+                                              : NO_TIME;
     }
+    char both[2 * PART_BYTES + 1];
+    size_t length = slice_copy(fields->values[FIELD_DATE], both, PART_BYTES);
+    both[length++] = ' ';
+    length += slice_copy(fields_get(fields, FIELD_TIME), both + length, PART_BYTES);
+    return log_clock_read(clock, (Slice){both, both + length});
 }
 
-bool fields_has(const Fields *fields, Field field) {
-    return fields->names[field] != NULL;
-}
-
-static Slice value_of(const Fields *fields, Field field) {
-    const char *text = fields->values[field];
-    return (Slice){text, text + (fields_has(fields, field) ? fields->lengths[field] : 0)};
-}
-
-/* Layouts pad it with spaces. */
-static LogLevel read_level(Slice padded) {
+LogLevel fields_level(const Fields *fields) {
+    enum { SEVERITIES = 8 }; /* a priority is eight times the facility, plus the severity */
+    if (fields_has(fields, FIELD_PRIORITY)) {
+        Slice digits = fields->values[FIELD_PRIORITY];
+        return slice_length(digits) <= 3 && slice_is_all(digits, G_ASCII_DIGIT)
+                   ? level_from_number(slice_number(digits) % SEVERITIES)
+                   : LEVEL_UNKNOWN;
+    }
+    Slice padded = fields_get(fields, FIELD_LEVEL);
     slice_take_all(&padded, G_ASCII_SPACE);
     Slice value = slice_take_all(&padded, G_ASCII_ALNUM);
     if (slice_length(value) <= 2 && slice_is_all(value, G_ASCII_DIGIT)) {
         return level_from_number(slice_number(value));
     }
-    return slice_length(value) == 1 ? level_from_letter(*value.at) : level_from_word(value);
+    /* Some number their levels' steps: DEBUG2, D1. */
+    value = slice_take_all(&value, G_ASCII_ALPHA);
+    return slice_length(value) <= 1 ? level_from_letter(slice_peek(value, 0))
+                                    : level_from_word(value);
 }
 
 Request fields_request(const Fields *fields) {
-    Request request = {.method = value_of(fields, FIELD_METHOD),
-                       .path = value_of(fields, FIELD_PATH),
-                       .seconds = NAN};
+    Slice digits = fields_get(fields, FIELD_STATUS);
+    int status =
+        slice_length(digits) == 3 && slice_is_all(digits, G_ASCII_DIGIT) ? slice_number(digits) : 0;
+    if (status < 100 || status > 599) {
+        return (Request){0};
+    }
+    Request request = {status, fields_get(fields, FIELD_METHOD), fields_get(fields, FIELD_PATH),
+                       fields_has(fields, FIELD_DURATION) ? fields->seconds : NAN};
     if (slice_is_empty(request.method)) {
-        access_split_request(value_of(fields, FIELD_REQUEST), &request);
+        Slice line = fields_get(fields, FIELD_REQUEST);
+        request.method = slice_take_until(&line, ' ');
+        request.path = slice_is_empty(line) ? request.path : slice_take_until(&line, ' ');
     }
-    if (slice_is_all(request.method, G_ASCII_UPPER)) {
-        request.status = access_status(value_of(fields, FIELD_STATUS));
-    }
-    if (request.status != 0 && fields_has(fields, FIELD_DURATION)) {
-        request.seconds = access_duration(value_of(fields, FIELD_DURATION),
-                                          fields->names[FIELD_DURATION]->seconds_each);
+    if (slice_take(&request.path, "http://") || slice_take(&request.path, "https://")) {
+        request.path.at = slice_find(request.path, '/');
     }
     return request;
-}
-
-void fields_fill(const Fields *fields, LogClock *clock, LogRecord *record) {
-    record->time = log_clock_read(clock, value_of(fields, FIELD_TIME));
-    record->level = read_level(value_of(fields, FIELD_LEVEL));
-    record->component = value_of(fields, FIELD_COMPONENT);
-    if (slice_ends_with(record->component, ".service")) {
-        record->component.end -= strlen(".service");
-    }
-    record->message = value_of(fields, FIELD_MESSAGE);
-    if (fields_has(fields, FIELD_STATUS)) {
-        record->request = fields_request(fields);
-    }
 }

@@ -1,47 +1,75 @@
-/* engine/logs/fields.h: the named values of a structured line, whatever its syntax. */
+/* engine/logs/fields.h: the parts of a line that culprit has a use for, whatever its syntax. */
 #pragma once
+
+#include <stdint.h>
 
 #include "engine/logs/log_clock.h"
 
+/* docs/formats.md has their meanings. */
 typedef enum {
+    FIELD_NONE,
     FIELD_TIME,
-    FIELD_MESSAGE,
+    FIELD_DATE,
     FIELD_LEVEL,
+    FIELD_PRIORITY,
     FIELD_COMPONENT,
+    FIELD_POD,
+    FIELD_STREAM,
+    FIELD_MESSAGE,
+    FIELD_RECORD,
+    FIELD_LINE,
+    FIELD_PARTIAL,
+    FIELD_REPEATS,
     FIELD_STATUS,
     FIELD_METHOD,
     FIELD_PATH,
-    FIELD_REQUEST, /* method and path in one */
+    FIELD_REQUEST,
     FIELD_DURATION,
+    FIELD_EXCEPTION_TYPE,
+    FIELD_EXCEPTION_MESSAGE,
+    FIELD_STACK,
+    FIELD_TRACE_ID,
+    FIELD_COLUMNS,
     FIELD_COUNT,
-} Field;
+} LogField;
 
-/* A longer value loses its middle: all but its start and its last byte. */
-enum { FIELD_BYTES = 8192 };
+/* What a format calls a field. */
+typedef struct {
+    const char *name;
+    LogField field;
+    double seconds_each; /* of a duration without a unit; NaN if the name does not tell */
+} FieldName;
 
-/* A name that logs use for a field. */
-typedef struct FieldName FieldName;
+/* Ends with a NULL name. */
+extern const FieldName FIELD_NAMES[];
 
-/* Not thread-safe. */
-typedef struct Fields Fields;
+/* In any letter case. The error lists the names. */
+const FieldName *field_name_find(const char *name, GError **error);
 
-Fields *fields_new(void);
-void fields_free(Fields *fields);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fields, fields_free)
+/* Borrows the values. */
+typedef struct {
+    uint32_t present; /* a bit per LogField */
+    double seconds;   /* the sum of its durations */
+    Slice values[FIELD_COUNT];
+} Fields;
 
-/* Forgets the last line's values. */
-void fields_reset(Fields *fields);
+static inline bool fields_has(const Fields *fields, LogField field) {
+    return fields->present >> field & 1;
+}
 
-/* In any letter case; nested names are joined by dots. NULL for a name of no use. */
-const FieldName *fields_look_up(Fields *fields, Slice name);
+/* Empty if it has none. */
+static inline Slice fields_get(const Fields *fields, LogField field) {
+    return fields_has(fields, field) ? fields->values[field] : slice_of("");
+}
 
-/* Copies the value, unless `name` is NULL or the field has one under a better name. */
+/* Durations add up; any other value replaces the last. */
 void fields_set(Fields *fields, const FieldName *name, Slice value);
 
-bool fields_has(const Fields *fields, Field field);
+/* NO_TIME if they have none that can be read. */
+TimeMs fields_time(const Fields *fields, LogClock *clock);
 
-/* Sets what the fields tell of `record`, which borrows their text until the next reset. */
-void fields_fill(const Fields *fields, LogClock *clock, LogRecord *record);
+/* A word, an initial or a number, or else syslog's priority. */
+LogLevel fields_level(const Fields *fields);
 
-/* Its status is 0 unless they have both a status and a method. It borrows from `fields`. */
+/* Its status is 0 unless they have one from 100 to 599. */
 Request fields_request(const Fields *fields);

@@ -15,11 +15,12 @@ LogLevel level_from_word(Slice word) {
         {"err", LEVEL_ERROR},    {"crit", LEVEL_ERROR},      {"critical", LEVEL_ERROR},
         {"severe", LEVEL_ERROR}, {"alert", LEVEL_ERROR},     {"emerg", LEVEL_ERROR},
         {"panic", LEVEL_ERROR},  {"note", LEVEL_INFO},       {"fine", LEVEL_INFO},
-        {"verbose", LEVEL_INFO},
+        {"verbose", LEVEL_INFO}, {"ftl", LEVEL_ERROR},       {"vrb", LEVEL_INFO},
     };
-    static const char *const long_words[] = {"information", NULL};
     if (slice_length(word) > sizeof(uint64_t)) {
-        return slice_is_among(word, long_words) ? LEVEL_INFO : LEVEL_UNKNOWN;
+        return slice_is_among(word, (const char *const[]){"information", NULL}) ? LEVEL_INFO
+               : slice_is_among(word, (const char *const[]){"emergency", NULL}) ? LEVEL_ERROR
+                                                                                : LEVEL_UNKNOWN;
     }
     uint64_t packed = 0;
     for (size_t i = 0; i < slice_length(word); i++) {

@@ -1,31 +1,53 @@
 /* engine/logs/line_parser.h: the lines of one log, in whatever format each has, into records. */
 #pragma once
 
-#include "engine/logs/line_pattern.h"
+#include "engine/logs/members.h"
 
 /* Not thread-safe. */
 typedef struct LineParser LineParser;
 
-/* Copies `clock`. Takes `pattern`, which is tried before the usual formats; it may be NULL. */
-LineParser *line_parser_new(const LogClock *clock, LinePattern *pattern, bool single_lines);
+typedef struct {
+    LogClock clock;
+    const GPtrArray *formats; /* LogFormat, each borrowed, in the order in which they are tried */
+    bool single_lines;        /* every line is a record */
+    RecordSink *sink;
+    void *data;
+} ParserOptions;
+
+LineParser *line_parser_new(const ParserOptions *options);
 void line_parser_free(LineParser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineParser, line_parser_free)
 
 /* For a log that is read over months: see LogClock. */
 void line_parser_set_reference(LineParser *parser, TimeMs reference);
 
-/* `line` has no '\n'. The record borrows from it and from the parser, until the next call. */
-void line_parser_read(LineParser *parser, Slice line, LogRecord *record);
+/* Whole lines. The last few records wait for lines that may belong to them. */
+void line_parser_read(LineParser *parser, Slice lines);
 
-/* The same for a row of a table, whose cells are `fields`. */
-void line_parser_read_fields(LineParser *parser, Slice line, const Fields *fields,
-                             LogRecord *record);
+/* For a table: set its cells as these members, and then read the row, of which `text` is the start.
+ */
+Members *line_parser_members(LineParser *parser);
+void line_parser_read_row(LineParser *parser, Slice text);
 
-/* What the user should be told of the lines so far. */
+/* Passes on the records that wait. At the log's end, also lines whose last piece never came. */
+void line_parser_flush(LineParser *parser, bool at_end);
+
 typedef struct {
-    TimeMs guessed_date;       /* see LogClock.guessed */
-    bool assumed_microseconds; /* see access_line_read */
-    bool pattern_unused;       /* it matched no line */
-} ParserDoubts;
+    const char *name;
+    const LogFormat *format; /* NULL for a syntax: text, JSON, logfmt or CSV */
+    uint64_t lines;
+} FormatCount;
 
-ParserDoubts line_parser_doubts(const LineParser *parser);
+/* What the lines so far showed. */
+typedef struct {
+    uint64_t lines;
+    GArray *formats;     /* FormatCount, in the order of their first lines */
+    GPtrArray *warnings; /* those of the rules that were used */
+    bool has_times;
+    bool has_words;                     /* some line was more than numbers in JSON */
+    TimeMs guessed_date;                /* see LogClock.guessed */
+    bool guess_disproved;               /* by a later date */
+    char unknown_zone[ZONE_NAME_BYTES]; /* the records that bear it were given no time; or empty */
+} ParserSummary;
+
+const ParserSummary *line_parser_summary(const LineParser *parser);

@@ -5,62 +5,81 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Steps of backtracking per line: a few milliseconds. */
-enum { MATCH_LIMIT = 200000 };
+enum {
+    MATCH_LIMIT = 200000, /* steps of backtracking per line: a few milliseconds */
+    MOST_GROUPS = 255,
+};
 
 struct LinePattern {
     pcre2_code *code;
-    pcre2_match_data *match;
-    pcre2_match_context *context;
-    uint32_t group_count;
+    bool is_anchored;
+    bool is_compiled;        /* to machine code, which not every system allows */
+    uint32_t fields;         /* a bit per LogField */
     const FieldName **names; /* per group */
 };
 
+struct Matcher {
+    pcre2_match_data *match;
+    pcre2_match_context *context;
+};
+
+Matcher *matcher_new(void) {
+    Matcher *matcher = g_new(Matcher, 1);
+    *matcher =
+        (Matcher){pcre2_match_data_create(MOST_GROUPS + 1, NULL), pcre2_match_context_create(NULL)};
+    pcre2_set_match_limit(matcher->context, MATCH_LIMIT);
+    return matcher;
+}
+
+void matcher_free(Matcher *matcher) {
+    pcre2_match_context_free(matcher->context);
+    pcre2_match_data_free(matcher->match);
+    g_free(matcher);
+}
+
 void line_pattern_free(LinePattern *pattern) {
     if (pattern) {
-        pcre2_match_context_free(pattern->context);
-        pcre2_match_data_free(pattern->match);
         pcre2_code_free(pattern->code);
         g_free(pattern->names);
         g_free(pattern);
     }
 }
 
-/* Each entry of PCRE2's table is a group's number, in two bytes, and its name. */
-static bool name_groups(LinePattern *pattern, const char *shown, GError **error) {
-    uint32_t count = 0;
-    uint32_t entry_size = 0;
-    PCRE2_SPTR entry = NULL;
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_CAPTURECOUNT, &pattern->group_count);
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMECOUNT, &count);
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
-    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMETABLE, &entry);
-    pattern->names = g_new0(const FieldName *, pattern->group_count + 1);
-    g_autoptr(Fields) fields = fields_new();
-    for (uint32_t i = 0; i < count; i++, entry += entry_size) {
-        Slice name = slice_of((const char *)entry + 2);
-        const FieldName *known = fields_look_up(fields, name);
-        if (!known) {
-            return error_set(error, ERROR_INPUT,
-                             "the log pattern \"%s\" has a group named %s; use time, message, "
-                             "level, component, method, path, status or duration_ms",
-                             shown, name.at);
-        }
-        pattern->names[entry[0] << 8 | entry[1]] = known;
-        fields_set(fields, known, name);
-    }
-    return fields_has(fields, FIELD_TIME) || fields_has(fields, FIELD_MESSAGE) ||
-           error_set(error, ERROR_INPUT,
-                     "the log pattern \"%s\" needs a group (?<time>...) or (?<message>...)", shown);
+static uint32_t pattern_number(const LinePattern *pattern, uint32_t what) {
+    uint32_t number = 0;
+    pcre2_pattern_info(pattern->code, what, &number);
+    return number;
 }
 
-LinePattern *line_pattern_new(const char *text, GError **error) {
+/* Each entry of PCRE2's table is a group's number, in two bytes, and its name. */
+static bool name_groups(LinePattern *pattern, GError **error) {
+    uint32_t groups = pattern_number(pattern, PCRE2_INFO_CAPTURECOUNT);
+    if (groups > MOST_GROUPS) {
+        return error_set(error, ERROR_LIMIT, "it has more than %d groups", MOST_GROUPS);
+    }
+    pattern->names = g_new0(const FieldName *, groups + 1);
+    PCRE2_SPTR entry = NULL;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMETABLE, &entry);
+    for (uint32_t left = pattern_number(pattern, PCRE2_INFO_NAMECOUNT); left > 0; left--) {
+        const FieldName *name = field_name_find((const char *)entry + 2, error);
+        if (!name) {
+            return false;
+        }
+        pattern->names[entry[0] << 8 | entry[1]] = name;
+        pattern->fields |= 1U << name->field;
+        entry += pattern_number(pattern, PCRE2_INFO_NAMEENTRYSIZE);
+    }
+    return true;
+}
+
+LinePattern *line_pattern_new(const char *text, bool anchored, GError **error) {
     g_autoptr(LinePattern) pattern = g_new0(LinePattern, 1);
     g_autofree char *shown = text_excerpt(text, -1);
     int status = 0;
     PCRE2_SIZE offset = 0;
-    pattern->code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, PCRE2_NEVER_UTF, &status,
-                                  &offset, NULL);
+    uint32_t options = PCRE2_NEVER_UTF | PCRE2_DUPNAMES | (anchored ? PCRE2_ANCHORED : 0);
+    pattern->code =
+        pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, options, &status, &offset, NULL);
     if (!pattern->code) {
         PCRE2_UCHAR reason[128];
         pcre2_get_error_message(status, reason, sizeof reason);
@@ -68,31 +87,43 @@ LinePattern *line_pattern_new(const char *text, GError **error) {
                   offset + 1, (const char *)reason);
         return NULL;
     }
+    if (!name_groups(pattern, error)) {
+        g_prefix_error(error, "the log pattern \"%s\": ", shown);
+        return NULL;
+    }
+    size_t machine_code = 0;
     pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
-    pattern->match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
-    pattern->context = pcre2_match_context_create(NULL);
-    pcre2_set_match_limit(pattern->context, MATCH_LIMIT);
-    return name_groups(pattern, shown, error) ? g_steal_pointer(&pattern) : NULL;
+    pcre2_pattern_info(pattern->code, PCRE2_INFO_JITSIZE, &machine_code);
+    pattern->is_compiled = machine_code > 0;
+    pattern->is_anchored = pattern_number(pattern, PCRE2_INFO_ALLOPTIONS) & PCRE2_ANCHORED;
+    return g_steal_pointer(&pattern);
 }
 
-bool line_pattern_read(LinePattern *pattern, Slice text, Fields *fields) {
-    int groups = pcre2_match(pattern->code, (PCRE2_SPTR)text.at, slice_length(text), 0, 0,
-                             pattern->match, pattern->context);
+bool line_pattern_has(const LinePattern *pattern, LogField field) {
+    return pattern->fields >> field & 1;
+}
+
+bool line_pattern_take(const LinePattern *pattern, Matcher *matcher, Slice *text, Fields *fields) {
+    int groups = (pattern->is_compiled ? pcre2_jit_match : pcre2_match)(
+        pattern->code, (PCRE2_SPTR)text->at, slice_length(*text), 0, 0, matcher->match,
+        matcher->context);
     if (groups <= 0) {
         return false;
     }
-    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(pattern->match);
-    fields_reset(fields);
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(matcher->match);
+    fields->present = 0;
     for (size_t group = 1; group < (size_t)groups; group++) {
-        if (offsets[2 * group] != PCRE2_UNSET) {
+        if (pattern->names[group] && offsets[2 * group] != PCRE2_UNSET) {
             fields_set(fields, pattern->names[group],
-                       (Slice){text.at + offsets[2 * group], text.at + offsets[2 * group + 1]});
+                       (Slice){text->at + offsets[2 * group], text->at + offsets[2 * group + 1]});
         }
     }
-    if (!fields_has(fields, FIELD_MESSAGE) && !fields_has(fields, FIELD_STATUS)) {
-        Slice rest = {text.at + offsets[1], text.end};
-        slice_take_all(&rest, G_ASCII_SPACE);
-        fields_set(fields, fields_look_up(fields, slice_of("message")), rest);
-    }
+    text->at += offsets[1];
     return true;
+}
+
+bool line_pattern_may_match(const LinePattern *pattern, Matcher *matcher, Slice start) {
+    return !pattern->is_anchored ||
+           pcre2_match(pattern->code, (PCRE2_SPTR)start.at, slice_length(start), 0,
+                       PCRE2_PARTIAL_HARD, matcher->match, matcher->context) != PCRE2_ERROR_NOMATCH;
 }

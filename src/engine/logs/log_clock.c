@@ -83,15 +83,19 @@ static bool take_fields(Slice *text, TimestampFields *fields) {
 }
 
 /* Of an hour that happened twice, the pass nearer to the last time read. */
-static TimeMs resolve(const LogClock *clock, const TimestampFields *fields, DateOrder order) {
+static TimeMs resolve(LogClock *clock, const TimestampFields *fields, DateOrder order) {
     TimeMs time = NO_TIME;
     TimeMs later = NO_TIME;
-    timestamp_resolve(fields, order, clock->zone, &time, &later);
+    TimestampStatus status = timestamp_resolve(fields, order, clock->zone, &time, &later);
+    if (time != NO_TIME) {
+        g_strlcpy(clock->unknown_zone, status == TIMESTAMP_UNKNOWN_ZONE ? fields->zone_name : "",
+                  sizeof clock->unknown_zone);
+    }
     time = llabs(later - clock->minute) < llabs(time - clock->minute) ? later : time;
     return time > NO_TIME && time < TALLY_END_MS ? time - time % SECOND_MS : NO_TIME;
 }
 
-static TimeMs resolve_without_year(const LogClock *clock, TimestampFields fields) {
+static TimeMs resolve_without_year(LogClock *clock, TimestampFields fields) {
     enum { YEARS_BETWEEN_LEAPS = 4 };
     TimeMs latest = clock->reference + YEAR_SLACK_MS;
     int year = 1970 + (int)(latest / MEAN_YEAR_MS);
@@ -104,7 +108,7 @@ static TimeMs resolve_without_year(const LogClock *clock, TimestampFields fields
     return NO_TIME;
 }
 
-static TimeMs resolve_year_first(const LogClock *clock, TimestampFields fields, Slice text) {
+static TimeMs resolve_year_first(LogClock *clock, TimestampFields fields, Slice text) {
     if (slice_peek(text, 8) != ' ' || !is_digit_at(text, 1) || !is_digit_at(text, 4)) {
         return NO_TIME;
     }
@@ -139,6 +143,7 @@ static TimeMs resolve_any_order(LogClock *clock, const TimestampFields *fields, 
         clock->year_first = llabs(year_first - clock->reference) < llabs(time - clock->reference);
         time = clock->year_first ? year_first : time;
     }
+    clock->guess_disproved |= clock->guessed != NO_TIME && order != clock->order;
     clock->guessed = guess && clock->guessed == NO_TIME ? time : clock->guessed;
     clock->order = order;
     clock->order_settled = true;
@@ -197,6 +202,25 @@ TimeMs log_clock_take_again(const LogClock *clock, Slice *text) {
     return clock->minute + second * SECOND_MS;
 }
 
+/* " Europe/Berlin", as PHP writes after a time. */
+static GTimeZone *take_zone_identifier(Slice *text) {
+    static const char *const areas[] = {"africa",    "america", "asia",   "atlantic",
+                                        "australia", "europe",  "indian", "pacific",
+                                        "etc",       "us",      NULL};
+    Slice rest = *text;
+    if (!slice_take(&rest, " ") || !slice_is_among(slice_take_all(&rest, G_ASCII_ALPHA), areas) ||
+        !slice_take(&rest, "/")) {
+        return NULL;
+    }
+    while (!slice_is_empty(slice_take_all(&rest, G_ASCII_ALNUM)) || slice_take(&rest, "_") ||
+           slice_take(&rest, "/") || slice_take(&rest, "-") || slice_take(&rest, "+")) {
+    }
+    g_autofree char *identifier = g_strndup(text->at + 1, (size_t)(rest.at - text->at) - 1);
+    GTimeZone *zone = g_time_zone_new_identifier(identifier);
+    text->at = zone ? rest.at : text->at;
+    return zone;
+}
+
 TimeMs log_clock_take(LogClock *clock, Slice *text) {
     TimeMs time = log_clock_take_again(clock, text);
     Slice rest = *text;
@@ -204,12 +228,16 @@ TimeMs log_clock_take(LogClock *clock, Slice *text) {
     if (time != NO_TIME || !take_fields(&rest, &fields)) {
         return time;
     }
+    GTimeZone *usual = clock->zone;
+    g_autoptr(GTimeZone) named = fields.has_zone ? NULL : take_zone_identifier(&rest);
+    clock->zone = named ? named : usual;
     if (fields.year == 0) {
         time = resolve_without_year(clock, fields);
     } else {
         time = fields.year_last ? resolve_any_order(clock, &fields, *text)
                                 : resolve(clock, &fields, DATE_ORDER_AUTO);
     }
+    clock->zone = usual;
     if (time != NO_TIME) {
         remember(clock, (Slice){text->at, rest.at}, fields.time_of_day_ms, time);
         *text = rest;

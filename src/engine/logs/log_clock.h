@@ -1,6 +1,7 @@
 /* engine/logs/log_clock.h: the times of one log, to the second.
  *
- * A time without a zone is in `zone`. One without a year gets the latest year that puts it at most
+ * A time without a zone is in `zone`, which also says what a name such as IST means.
+ * One without a year gets the latest year that puts it at most
  * a month after `reference`. A date that can be read in several orders, such as 03/02/26, is read
  * as `order` says, or as an earlier date proved, or else as is nearest to `reference`. */
 #pragma once
@@ -14,14 +15,17 @@ typedef struct {
     DateOrder order;
     TimeMs reference;
 
-    bool year_first;    /* 26/03/02 */
-    bool order_settled; /* by the log itself, or by a guess */
-    TimeMs guessed;     /* the first time whose order was a guess, or NO_TIME */
+    bool year_first;      /* 26/03/02 */
+    bool order_settled;   /* by the log itself, or by a guess */
+    TimeMs guessed;       /* the first time whose order was a guess, or NO_TIME */
+    bool guess_disproved; /* by a later date */
+    char
+        unknown_zone[ZONE_NAME_BYTES]; /* of the last time, which then may be hours off; or empty */
     /* The last time read, as the text around its seconds. */
     TimeMs minute;
     char before[40];
     size_t before_length;
-    char after[16];
+    char after[40];
     size_t after_length;
 } LogClock;
 

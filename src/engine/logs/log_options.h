@@ -32,6 +32,7 @@ typedef struct {
     const char *const *keywords; /* NULL-terminated: messages that differ in these stay apart */
     const LogRule *rules;
     size_t rule_count;
+    const GPtrArray *formats; /* LogFormat: the user's own */
     const KnownTemplate *known;
     size_t known_count;
     const char *instance; /* is no component's name where it starts a file's: eu.db.log */

@@ -10,6 +10,10 @@ bool mask_is_word_byte(char c) {
     return skeleton_is_token_byte(c) || (c & 0x80);
 }
 
+static bool is_continuation_byte(char c) {
+    return (c & 0xc0) == 0x80;
+}
+
 /* Neighbouring variables are one, unless a bracket or a quote would be lost between them. */
 static void append_mask(GString *text) {
     size_t length = text->len;
@@ -21,10 +25,6 @@ static void append_mask(GString *text) {
     } else {
         g_string_append(text, MASK);
     }
-}
-
-static bool is_exception(Slice name) {
-    return slice_ends_with(name, "Exception") || slice_ends_with(name, "Error");
 }
 
 /* A long number, or a byte of a hardware address. */
@@ -123,7 +123,7 @@ static bool take_header_field(Slice *text) {
         }
         Slice field = {text->at, rest.at - (rest.at > text->at && rest.at[-1] == ':')};
         bool known = slice_has(field, '.') && slice_last(field) != '.' && !slice_has(field, '(') &&
-                     !slice_has(field, '=') && !is_exception(field);
+                     !slice_has(field, '=') && !word_names_exception(field);
         if (is_tracing_key(field) && slice_take(&rest, " 0")) {
             known = true;
         }
@@ -138,10 +138,14 @@ static bool take_header_field(Slice *text) {
     return true;
 }
 
-/* Punctuation at a token's end, such as a full stop, is no part of the word. */
+/* Punctuation at a token's end, such as a full stop, is no part of the word. In a script without
+ * spaces, a word is all up to the next character of another script. */
 static Slice take_word(Slice *text) {
     Slice word = {text->at, text->at};
-    while (word.end < text->end && mask_is_word_byte(*word.end)) {
+    bool unspaced = text_starts_unspaced(*text);
+    while (word.end < text->end && mask_is_word_byte(*word.end) &&
+           (is_continuation_byte(*word.end) ||
+            text_starts_unspaced((Slice){word.end, text->end}) == unspaced)) {
         word.end++;
     }
     while (slice_length(word) > 1 && strchr(".-", slice_last(word))) {
@@ -160,13 +164,12 @@ static void skip_query(Slice *text) {
     }
 }
 
-char *mask_variables(Slice skeleton) {
+char *mask_variables(Slice skeleton, bool has_header) {
     GString *text = g_string_new(NULL);
     /* Where the skeleton was cut, half a word may be left. */
     bool cut = slice_length(skeleton) >= SKELETON_BYTES;
     slice_take_all(&skeleton, G_ASCII_SPACE);
-    slice_take(&skeleton, "0 --- "); /* Spring Boot's process id */
-    while (!slice_is_empty(skeleton) && take_header_field(&skeleton)) {
+    while (has_header && !slice_is_empty(skeleton) && take_header_field(&skeleton)) {
     }
     int words = 0;
     while (!slice_is_empty(skeleton) && words < MOST_WORDS) {
@@ -180,7 +183,8 @@ char *mask_variables(Slice skeleton) {
             g_string_append_c(text, *skeleton.at++);
         } else {
             Slice word = take_word(&skeleton);
-            if (is_variable(word, text, skeleton) || (cut && slice_is_empty(skeleton))) {
+            if ((!text_starts_unspaced(word) && is_variable(word, text, skeleton)) ||
+                (cut && slice_is_empty(skeleton))) {
                 skip_query(&skeleton);
                 append_mask(text);
             } else {

@@ -5,10 +5,10 @@
 
 #define MASK "<*>"
 
-/* Drops what is left of the line's header, such as thread and logger. Masks numbers,
- * paths, host names, hexadecimal, dates, booleans and data in braces. The caller frees it.
+/* With `has_header`, drops what is left of the line's header, such as thread and logger. Masks
+ * numbers, paths, host names, hexadecimal, dates, booleans and data in braces. The caller frees it.
  */
-char *mask_variables(Slice skeleton);
+char *mask_variables(Slice skeleton, bool has_header);
 
 /* `text` with one `part` of it masked. The caller frees it. */
 char *mask_part(const char *text, Slice part);

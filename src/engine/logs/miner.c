@@ -5,10 +5,9 @@
 #include <xxhash.h>
 
 #include "engine/logs/cosine_merge.h"
+#include "engine/logs/exception.h"
 #include "engine/logs/mask.h"
-#include "engine/logs/request.h"
-#include "engine/logs/secrets.h"
-#include "engine/logs/skeleton.h"
+#include "engine/logs/template_text.h"
 #include "engine/logs/word_merge.h"
 
 enum { CACHE_SLOTS = 1 << 15 };
@@ -74,6 +73,10 @@ static uint64_t family_of(const Miner *miner, const LogRecord *record) {
         if (has_keyword(record->message, *keyword)) {
             family += XXH3_64bits(*keyword, strlen(*keyword));
         }
+    }
+    if (!slice_is_empty(record->exception.type)) {
+        Slice type = exception_short_type(record->exception.type);
+        family += slice_is_empty(type) ? 0 : XXH3_64bits(type.at, slice_length(type));
     }
     return family;
 }
@@ -197,41 +200,13 @@ static Occurrences *place_text(Miner *miner, const char *text, uint64_t family, 
     return occurrences;
 }
 
-static void skeleton_make(const Miner *miner, Slice message, Skeleton *skeleton) {
-    if (miner->options->miner == MINER_COSINE) {
-        skeleton_drop_numbers(message, skeleton);
-    } else {
-        skeleton_mask_digits(message, skeleton);
-    }
-}
-
-/* A secret made of letters would pass for a word, so it is first made a number. */
-static char *template_text_of(const Miner *miner, Slice message, Skeleton *skeleton) {
-    message.end = message.at + MIN(slice_length(message), SECRETS_MOST_BYTES);
-    g_autofree char *masked = miner->options->keeps_secrets ? NULL : secrets_mask(message, "0");
-    if (masked) {
-        skeleton_make(miner, slice_of(masked), skeleton);
-    }
-    return miner->options->miner == MINER_COSINE
-               ? g_strndup(skeleton->text, skeleton->length)
-               : mask_variables((Slice){skeleton->text, skeleton->text + skeleton->length});
-}
-
 Occurrences *miner_place(Miner *miner, const LogRecord *record, const char *component) {
-    Skeleton skeleton;
-    bool bare_request = slice_is_empty(record->message) && record->request.status != 0;
-    if (bare_request) {
-        skeleton.length = request_describe(&record->request, true, skeleton.text);
-    } else {
-        skeleton_make(miner, record->message, &skeleton);
-    }
     uint64_t family = family_of(miner, record);
-    uint64_t key = XXH3_64bits(skeleton.text, skeleton.length) ^ family ^
-                   (GPOINTER_TO_SIZE(component) + bare_request) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t key = template_text_key(record, miner->options) ^ family ^
+                   GPOINTER_TO_SIZE(component) * UINT64_C(0x9e3779b97f4a7c15);
     CacheSlot *slot = &miner->cache[(key >> 32) % CACHE_SLOTS];
     if (slot->key != key || !slot->occurrences) {
-        g_autofree char *text = bare_request ? g_strndup(skeleton.text, skeleton.length)
-                                             : template_text_of(miner, record->message, &skeleton);
+        g_autofree char *text = template_text_new(record, miner->options);
         Occurrences *occurrences = place_text(miner, text, family, record->level, component);
         *slot = (CacheSlot){key, occurrences};
     }

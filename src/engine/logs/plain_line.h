@@ -1,5 +1,4 @@
-/* engine/logs/plain_line.h: the header of a line of text: time, level and, in syslog, the program.
- */
+/* engine/logs/plain_line.h: the time and the level in a line of text that fits no format. */
 #pragma once
 
 #include "engine/logs/log_clock.h"
@@ -9,16 +8,19 @@ typedef struct {
     LogClock clock;
     bool is_inner;     /* the lines are the messages of other lines */
     size_t time_field; /* where the last time stood */
-    bool is_syslog;
-    bool assumed_microseconds; /* see access_line_read */
 } PlainLayout;
 
-typedef enum {
-    PLAIN_BARE,    /* no header: the message is all of it */
-    PLAIN_HEADED,  /* a time, if only a time of day, or a level */
-    PLAIN_WRAPPED, /* by syslog or a container runtime: the message is another program's line */
-    PLAIN_PARTIAL, /* likewise, and the next line has the rest of it */
-} PlainKind;
+typedef struct {
+    Slice line;
+    TimeMs time; /* or NO_TIME */
+    Slice rest;  /* what follows the time */
+    LogLevel level;
+    Slice message;
+    bool is_bare; /* it has no time, not even one of day, and no level but in its prose */
+} PlainHeader;
 
-/* Sets the fields of `record` that `text` has, and always the message. */
-PlainKind plain_line_read(PlainLayout *layout, Slice text, LogRecord *record);
+/* Finds the time, and a level that follows it at once. That is as far as a format needs. */
+PlainHeader plain_header_start(PlainLayout *layout, Slice text);
+
+/* Finds the rest. */
+void plain_header_finish(const PlainLayout *layout, PlainHeader *header);

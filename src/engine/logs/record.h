@@ -1,4 +1,4 @@
-/* engine/logs/record.h: what one line of a log says. */
+/* engine/logs/record.h: what one entry of a log says. */
 #pragma once
 
 #include "base/time.h"
@@ -15,12 +15,25 @@ typedef struct {
     double seconds; /* NaN if it is not logged */
 } Request;
 
+/* What was thrown. Either part may be empty. */
 typedef struct {
-    Slice line;  /* as it stands in the file, without colour codes */
+    Slice type;
+    Slice message;
+} Exception;
+
+/* Slices are empty where the record does not tell. */
+typedef struct {
+    Slice text;  /* its lines as they stand in the file, without colour codes; perhaps cut short */
     TimeMs time; /* or NO_TIME */
     LogLevel level;
-    Slice component; /* empty unless the line names one */
-    Slice message;   /* what is mined; empty for a line that is all request */
+    bool names_pod; /* the component is the name of a pod, suffixes and all */
+    Slice component;
+    Slice message; /* what is mined; empty for a line that is all request */
+    Exception exception;
+    Slice trace_id;
     Request request;
-    bool continues; /* the line belongs to the record before it */
+    unsigned repeats; /* further records like it that it stands for */
 } LogRecord;
+
+/* The record is valid during the call. */
+typedef void RecordSink(const LogRecord *record, void *data);

@@ -99,20 +99,23 @@ static RequestKind *find_kind(Requests *requests, const char *name) {
     return kind;
 }
 
-void requests_add(Requests *requests, const Request *request, uint32_t second) {
-    log_tally_add(requests->all, second);
+void requests_add(Requests *requests, const Request *request, uint32_t second, uint32_t count) {
+    log_tally_add(requests->all, second, count);
     if (request->status >= 500) {
-        log_tally_add(requests->failed, second);
+        log_tally_add(requests->failed, second, count);
     }
     if (request->seconds >= 0) {
         double bin = log2(MAX(request->seconds / SHORTEST_SECONDS, 1)) * BINS_PER_DOUBLING;
-        log_tally_add(requests->durations[(size_t)MIN(bin, DURATION_BINS - 1)], second);
+        log_tally_add(requests->durations[(size_t)MIN(bin, DURATION_BINS - 1)], second, count);
+    }
+    if (slice_is_empty(request->method) && slice_is_empty(request->path)) {
+        return;
     }
     char name[REQUEST_DESCRIPTION_BYTES + 1];
     name[request_describe(request, false, name)] = '\0';
     RequestKind *kind = find_kind(requests, name);
     if (kind) {
-        log_tally_add(kind->tally, second);
+        log_tally_add(kind->tally, second, count);
     }
 }
 

@@ -31,7 +31,7 @@ typedef struct {
 Requests *requests_new(void);
 void requests_free(Requests *requests);
 
-void requests_add(Requests *requests, const Request *request, uint32_t second);
+void requests_add(Requests *requests, const Request *request, uint32_t second, uint32_t count);
 void requests_absorb(Requests *requests, const Requests *other);
 
 /* Adds the address of each of its tallies to `tallies`. */

@@ -41,6 +41,16 @@ static inline bool slice_ends_with(Slice slice, const char *text) {
     return slice_length(slice) >= length && memcmp(slice.end - length, text, length) == 0;
 }
 
+static inline bool slice_is_same(Slice slice, Slice other) {
+    return slice_length(slice) == slice_length(other) &&
+           (slice_is_empty(slice) || memcmp(slice.at, other.at, slice_length(slice)) == 0);
+}
+
+/* Its first `length` bytes, or all. */
+static inline Slice slice_head(Slice slice, size_t length) {
+    return length < slice_length(slice) ? (Slice){slice.at, slice.at + length} : slice;
+}
+
 /* The first `c`, or the end. */
 static inline const char *slice_find(Slice slice, char c) {
     const char *found = slice_is_empty(slice) ? NULL : memchr(slice.at, c, slice_length(slice));
@@ -111,3 +121,6 @@ static inline bool slice_is_among(Slice slice, const char *const *words) {
 
 /* As much as there is room for, without a NUL. Returns how much that is. */
 size_t slice_copy(Slice slice, char *to, size_t room);
+
+/* Quickest where the first byte of `part`, which is not empty, is rare. */
+bool slice_contains(Slice slice, Slice part);

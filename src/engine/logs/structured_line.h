@@ -1,7 +1,7 @@
-/* engine/logs/structured_line.h: a line of JSON or of logfmt, into fields. */
+/* engine/logs/structured_line.h: a line of JSON or of logfmt, into members. */
 #pragma once
 
-#include "engine/logs/fields.h"
+#include "engine/logs/members.h"
 
 /* Not thread-safe. */
 typedef struct JsonLines JsonLines;
@@ -10,12 +10,13 @@ JsonLines *json_lines_new(void);
 void json_lines_free(JsonLines *lines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsonLines, json_lines_free)
 
-/* False unless `text` is an object. One that is cut short or damaged counts as far as it goes, if
- * that is as far as its time or its message. */
-bool json_line_read(JsonLines *lines, Slice text, Fields *fields);
+/* `text` starts with a brace. Returns whether it is a whole object; of one that is cut short or
+ * damaged, `members` has what came before. Values last as long as `text`, and until the next call.
+ */
+bool json_line_read(JsonLines *lines, Slice text, Members *members);
+
+/* Whether it starts with `key=`. */
+bool logfmt_line_recognise(Slice text);
 
 /* Each `key=value` in any text. */
-void logfmt_pairs_read(Slice text, Fields *fields);
-
-/* False unless `text` starts with `key=`, and has a time or a message. */
-bool logfmt_line_read(Slice text, Fields *fields);
+void logfmt_pairs_read(Slice text, Members *members);

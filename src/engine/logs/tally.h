@@ -29,11 +29,11 @@ static inline TimeMs log_tally_time(const LogTally *tally, size_t index) {
 }
 
 /* In any order. */
-static inline void log_tally_add(LogTally *tally, uint32_t second) {
+static inline void log_tally_add(LogTally *tally, uint32_t second, uint32_t count) {
     if (tally->len > 0 && log_tally_cell(tally, tally->len - 1).second == second) {
-        g_array_index(tally, LogTallyCell, tally->len - 1).count++;
+        g_array_index(tally, LogTallyCell, tally->len - 1).count += count;
     } else {
-        g_array_append_vals(tally, &(LogTallyCell){second, 1}, 1);
+        g_array_append_vals(tally, &(LogTallyCell){second, count}, 1);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "engine/logs/template.h"
 
-#include "engine/logs/record.h"
+#include "engine/logs/parsed_line.h"
+#include "engine/logs/secrets.h"
 
 enum {
     MOST_ALIASES = 64,
@@ -96,8 +97,8 @@ LogTemplate *template_excerpt(const LogTemplate *template, TimeRange keep) {
         for (const Example *example = from->examples; example < from->examples + TEMPLATE_EXAMPLES;
              example++) {
             if (example->text) {
-                *next++ = (Example){example->time, g_string_new_len(example->text->str,
-                                                                    (gssize)example->text->len)};
+                *next = *example;
+                next++->text = g_string_new_len(example->text->str, (gssize)example->text->len);
             }
         }
         if (to->count == 0) {
@@ -145,41 +146,62 @@ bool template_is_overflow(const LogTemplate *template) {
     return g_str_equal(template->text, TEMPLATE_OVERFLOW_TEXT);
 }
 
-void example_append(GString *text, Slice line) {
-    if (text->len > 0 && text->len < EXAMPLE_BYTES) {
-        g_string_append_c(text, '\n');
-    }
-    g_string_append_len(text, line.at, (gssize)MIN(slice_length(line), EXAMPLE_BYTES - text->len));
-}
-
 /* The examples are the first record, and the latest two whose number is a power of two: when a
  * message surges, one of those falls in the surge. */
-GString *occurrences_add(Occurrences *occurrences, Slice line, TimeMs time, uint32_t second) {
-    uint64_t number = ++occurrences->count;
-    if (time != NO_TIME) {
-        occurrences->span = time_range_hull(occurrences->span, (TimeRange){time, time + 1});
-        log_tally_add(occurrences->tally, second);
+void occurrences_add(Occurrences *occurrences, const LogRecord *record, uint32_t second) {
+    uint64_t before = occurrences->count;
+    uint64_t number = occurrences->count += record->repeats + 1;
+    occurrences->worst_status = MAX(occurrences->worst_status, record->request.status);
+    if (record->time != NO_TIME) {
+        occurrences->span =
+            time_range_hull(occurrences->span, (TimeRange){record->time, record->time + 1});
+        log_tally_add(occurrences->tally, second, record->repeats + 1);
     }
-    if ((number & (number - 1)) != 0) {
-        return NULL;
+    bool passed_a_power = (before ^ number) > before;
+    if (passed_a_power) {
+        Example *example = &occurrences->examples[before == 0 ? 0 : 1 + g_bit_storage(number) % 2];
+        Slice text = slice_head(record->text, RECORD_TEXT_BYTES);
+        example_clear(example);
+        example->time = record->time;
+        example->text = g_string_new_len(text.at, (gssize)slice_length(text));
+        trace_id_find(record, example->trace_id);
     }
-    Example *example = &occurrences->examples[number == 1 ? 0 : 1 + g_bit_storage(number) % 2];
-    example_clear(example);
-    *example = (Example){time, g_string_new(NULL)};
-    example_append(example->text, line);
-    return example->text;
 }
 
-const char *occurrences_example(const Occurrences *occurrences, TimeRange range) {
-    const char *nearest = NULL;
+static const Example *nearest_example(const Occurrences *occurrences, TimeRange range,
+                                      bool traced) {
+    const Example *nearest = NULL;
     TimeMs least = INT64_MAX;
     for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
         const Example *example = &occurrences->examples[i];
         TimeMs distance = MAX(0, MAX(range.start - example->time, example->time - range.end + 1));
-        if (example->text && distance < least) {
-            nearest = example->text->str;
+        if (example->text && (!traced || *example->trace_id) && distance < least) {
+            nearest = example;
             least = distance;
         }
     }
     return nearest;
+}
+
+const char *occurrences_example(const Occurrences *occurrences, TimeRange range) {
+    const Example *example = nearest_example(occurrences, range, false);
+    return example ? example->text->str : NULL;
+}
+
+const Example *occurrences_traced_example(const Occurrences *occurrences, TimeRange range) {
+    return nearest_example(occurrences, range, true);
+}
+
+/* In that order: a URL's password is known only by the "@" after it. */
+void occurrences_finish_examples(Occurrences *occurrences, bool keeps_secrets) {
+    for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
+        GString *text = occurrences->examples[i].text;
+        if (text) {
+            size_t spare = text->len > EXAMPLE_BYTES ? text->len - EXAMPLE_BYTES : 0;
+            if (!keeps_secrets) {
+                secrets_hide(text);
+            }
+            g_string_truncate(text, MIN(text->len - MIN(spare, text->len), EXAMPLE_BYTES));
+        }
+    }
 }

@@ -1,14 +1,15 @@
 /* engine/logs/template.h: a kind of message, and when each component logged it. */
 #pragma once
 
-#include "engine/logs/level.h"
 #include "engine/logs/tally.h"
+#include "engine/logs/trace_id.h"
 
 enum { TEMPLATE_EXAMPLES = 3 };
 
 typedef struct {
     TimeMs time;
     GString *text; /* the start of a real record, as bytes; NULL in an unused place */
+    char trace_id[TRACE_ID_DIGITS + 1]; /* see trace_id_find */
 } Example;
 
 /* One component's records of one template. */
@@ -23,9 +24,10 @@ typedef struct {
 } Occurrences;
 
 typedef struct LogTemplate {
-    /* A hash of its constant words, level and keywords: the same in every run, on every machine. */
+    /* A hash of its constant words and its family: the same in every run, on every machine. */
     uint64_t id;
-    uint64_t family; /* a hash of its level and keywords; only templates of one family merge */
+    uint64_t family; /* a hash of its level, keywords and exception's type; only templates of one
+                        family merge */
     char *text;      /* with <*> for what varies; bytes, which need not be UTF-8 */
     LogLevel level;
     GArray *aliases;        /* uint64_t: the ids of templates that were merged into it */
@@ -57,11 +59,14 @@ LogTemplate *template_final(LogTemplate *template);
 uint64_t template_count(const LogTemplate *template);
 bool template_is_overflow(const LogTemplate *template);
 
-/* The text of the example that it kept of this record, to add further lines to; or NULL. */
-GString *occurrences_add(Occurrences *occurrences, Slice line, TimeMs time, uint32_t second);
-
-/* Adds a line to an example, while there is room. */
-void example_append(GString *text, Slice line);
+/* Counts it at `second`, which is its time at the tally's grain. */
+void occurrences_add(Occurrences *occurrences, const LogRecord *record, uint32_t second);
 
 /* The example nearest in time to `range`. */
 const char *occurrences_example(const Occurrences *occurrences, TimeRange range);
+
+/* The same, of those that have a trace id; NULL if none has. */
+const Example *occurrences_traced_example(const Occurrences *occurrences, TimeRange range);
+
+/* Masks their secrets, unless those are kept, and cuts them to their final length. */
+void occurrences_finish_examples(Occurrences *occurrences, bool keeps_secrets);

@@ -104,7 +104,22 @@ static char *merge_into_shorter(const Census *census, const Shape *shape) {
     return NULL;
 }
 
+/* In "KeyError: 'price'" and "Error: cart answered 500", one word tells one fault from another. */
+static bool follows_exception(const Shape *shape, size_t index) {
+    for (size_t i = 0; i < index; i++) {
+        if (word_names_exception(shape->words[i].text) &&
+            slice_starts_with(shape_gap(shape, i + 1), ": ")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A word of a script without spaces is a whole phrase. */
 static size_t words_needed(const Shape *shape, size_t index) {
+    if (follows_exception(shape, index) || text_starts_unspaced(shape->words[index].text)) {
+        return WEAK_WORDS;
+    }
     if (is_value(shape, index) && shape->count > 2) {
         return VALUE_WORDS;
     }

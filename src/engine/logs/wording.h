@@ -1,7 +1,10 @@
-/* engine/logs/wording.h: what the English words of a message say about it. */
+/* engine/logs/wording.h: what the words of a message say about it. */
 #pragma once
 
 #include "engine/logs/slice.h"
+
+/* "TypeError", "java.io.IOException". */
+bool word_names_exception(Slice word);
 
 /* "error", "refused", "IOException". */
 bool word_tells_of_failure(Slice word);
@@ -12,3 +15,7 @@ bool word_carries_meaning(Slice word);
 
 /* Whether a name usually follows it: "user", "host", "table". */
 bool word_introduces_name(Slice word);
+
+/* Whether its first character is of a script that puts no space around a number: Chinese, Japanese,
+ * Korean, Thai and their like. */
+bool text_starts_unspaced(Slice text);

@@ -3,32 +3,28 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/time_text.h"
-#include "engine/logs/line_parser.h"
+#include "config/format_file.h"
 #include "engine/system/identity.h"
+#include "ingest/files/log_findings.h"
 #include "ingest/files/log_table.h"
 
 /* That may stand above the header of a table. */
 enum { TITLE_LINES = 10 };
 
 struct LogReader {
+    LogFormat *pattern; /* the config's for this file, or NULL */
     LineParser *parser;
     LogDigest *digest;
     LogTable *table; /* NULL unless one of the first lines is the header of one */
     TimeRange keep;
     TimeRange span; /* of the records that were taken */
-    size_t lines;
-    bool is_named; /* the user has said whose log it is, whatever its lines say */
-    bool has_times;
-    bool skipping; /* the current record lies outside `keep` */
+    bool is_named;  /* the user has said whose log it is, whatever its lines say */
 };
 
 /* What came of one file. */
 typedef struct {
     const char *name;
-    LogDigest *digest;
-    bool has_times;
-    ParserDoubts doubts;
+    LogReader *reader; /* NULL after an error */
     GError *error;
 } LogFile;
 
@@ -111,62 +107,108 @@ static TimeMs last_written(const char *path) {
     return (known ? status.st_mtime : g_get_real_time() / G_USEC_PER_SEC) * SECOND_MS;
 }
 
-static void take_record(LogReader *reader, LogRecord *record) {
-    if (!record->continues) {
-        reader->has_times |= record->time != NO_TIME;
-        reader->skipping = record->time != NO_TIME && !time_range_is_empty(reader->keep) &&
-                           !time_range_contains(reader->keep, record->time);
-    }
-    if (reader->is_named) {
-        record->component = (Slice){0};
-    }
-    if (!reader->skipping) {
-        log_digest_add(reader->digest, record);
-    }
-    if (!reader->skipping && !record->continues && record->time != NO_TIME) {
+static Slice workload_of(Slice pod) {
+    char name[256]; /* Kubernetes allows 253 */
+    name[slice_copy(pod, name, sizeof name - 1)] = '\0';
+    return slice_head(pod, pod_workload_length(name));
+}
+
+static void take_record(const LogRecord *record, void *data) {
+    LogReader *reader = data;
+    if (record->time != NO_TIME) {
+        if (!time_range_is_empty(reader->keep) &&
+            !time_range_contains(reader->keep, record->time)) {
+            return;
+        }
         reader->span = time_range_hull(reader->span, (TimeRange){record->time, record->time + 1});
+    }
+    if (reader->is_named || record->names_pod) {
+        LogRecord renamed = *record;
+        renamed.component = reader->is_named ? (Slice){0} : workload_of(record->component);
+        log_digest_add(reader->digest, &renamed);
+    } else {
+        log_digest_add(reader->digest, record);
     }
 }
 
-static void take_line(LogReader *reader, Slice line) {
-    LogRecord record;
-    if (reader->table) {
-        const Fields *fields = log_table_take(reader->table, line);
-        if (fields) {
-            line_parser_read_fields(reader->parser, log_table_row_start(reader->table), fields,
-                                    &record);
-            take_record(reader, &record);
+static void take_lines(LogReader *reader, Slice lines) {
+    const ParserSummary *so_far = line_parser_summary(reader->parser);
+    while (!slice_is_empty(lines)) {
+        Slice rest = lines;
+        Slice line = slice_take_until(&rest, '\n');
+        if (reader->table) {
+            log_table_take(reader->table, line);
+        } else if (so_far->has_times || so_far->lines > TITLE_LINES) {
+            line_parser_read(reader->parser, lines);
+            return;
+        } else if (!(reader->table = log_table_new(line, reader->parser))) {
+            line_parser_read(reader->parser, (Slice){lines.at, rest.at});
         }
-    } else if (reader->has_times || reader->lines > TITLE_LINES ||
-               !(reader->table = log_table_new(line))) {
-        line_parser_read(reader->parser, line, &record);
-        take_record(reader, &record);
+        lines = rest;
     }
-    reader->lines++;
 }
 
 void log_reader_take_lines(LogReader *reader, Slice lines) {
-    while (!slice_is_empty(lines)) {
-        take_line(reader, slice_take_until(&lines, '\n'));
-    }
+    take_lines(reader, lines);
+    line_parser_flush(reader->parser, false);
 }
 
 bool log_reader_take_stream(LogReader *reader, InputStream *stream, GError **error) {
     InputBlock block;
-    while (input_stream_next_lines(stream, &block, error)) {
-        if (block.size == 0) {
-            return true;
-        }
-        log_reader_take_lines(reader, (Slice){block.text, block.text + block.size});
+    bool ok = true;
+    while ((ok = input_stream_next_lines(stream, &block, error)) && block.size > 0) {
+        take_lines(reader, (Slice){block.text, block.text + block.size});
     }
-    return false;
+    line_parser_flush(reader->parser, false);
+    return ok;
+}
+
+static void add_formats(GPtrArray *all, const GPtrArray *formats, bool fallbacks) {
+    for (guint i = 0; formats && i < formats->len; i++) {
+        if (((const LogFormat *)formats->pdata[i])->fallback == fallbacks) {
+            g_ptr_array_add(all, formats->pdata[i]);
+        }
+    }
+}
+
+GPtrArray *log_formats_in_order(const LogOptions *options) {
+    GPtrArray *all = g_ptr_array_new();
+    add_formats(all, options->formats, false);
+    add_formats(all, formats_built_in()->logs, false);
+    add_formats(all, options->formats, true);
+    add_formats(all, formats_built_in()->logs, true);
+    return all;
+}
+
+static void ignore_record(const LogRecord *record G_GNUC_UNUSED, void *data G_GNUC_UNUSED) {
+}
+
+bool log_file_recognise(InputBlock head, const LogOptions *options) {
+    enum { LINES = 20 };
+    g_autoptr(GPtrArray) formats = log_formats_in_order(options);
+    g_autoptr(LineParser) parser =
+        line_parser_new(&(ParserOptions){.formats = formats, .sink = ignore_record});
+    const ParserSummary *summary = line_parser_summary(parser);
+    Slice rest = {head.text, head.text + head.size};
+    while (summary->lines < LINES && !slice_is_empty(rest)) {
+        line_parser_read(parser, slice_take_until(&rest, '\n'));
+    }
+    uint64_t fitting = 0;
+    for (guint i = 0; i < summary->formats->len; i++) {
+        const FormatCount *count = &g_array_index(summary->formats, FormatCount, i);
+        fitting = MAX(fitting, count->format ? count->lines : 0);
+    }
+    return summary->has_times && 2 * fitting > summary->lines;
 }
 
 LogReader *log_reader_new(const char *path, const LogFileOptions *options, GError **error) {
     const LogOptions *logs = options->digest.options;
     LogRule rule = rule_for(logs, path);
-    LinePattern *pattern = rule.pattern ? line_pattern_new(rule.pattern, error) : NULL;
-    if (rule.pattern && !pattern) {
+    g_autoptr(GPtrArray) formats = log_formats_in_order(logs);
+    LogFormat *pattern = rule.pattern ? log_format_of_pattern(rule.pattern, error) : NULL;
+    if (pattern) {
+        g_ptr_array_insert(formats, 0, pattern);
+    } else if (rule.pattern) {
         return NULL;
     }
     LogClock clock = {.zone = rule.zone ? rule.zone : options->read->zone,
@@ -175,16 +217,18 @@ LogReader *log_reader_new(const char *path, const LogFileOptions *options, GErro
                           options->reference != NO_TIME ? options->reference : last_written(path)};
     g_autofree char *component = component_in_instance(path, logs->instance);
     LogReader *reader = g_new(LogReader, 1);
-    *reader =
-        (LogReader){line_parser_new(&clock, pattern, logs->single_lines),
-                    log_digest_new(&options->digest, rule.component ? rule.component : component),
-                    .keep = options->read->keep, .is_named = rule.component != NULL};
+    *reader = (LogReader){
+        pattern,
+        line_parser_new(&(ParserOptions){clock, formats, logs->single_lines, take_record, reader}),
+        log_digest_new(&options->digest, rule.component ? rule.component : component),
+        .keep = options->read->keep, .is_named = rule.component != NULL};
     return reader;
 }
 
 void log_reader_free(LogReader *reader) {
     if (reader) {
         line_parser_free(reader->parser);
+        log_format_free(reader->pattern);
         log_digest_free(reader->digest);
         g_clear_pointer(&reader->table, log_table_free);
         g_free(reader);
@@ -200,7 +244,8 @@ TimeRange log_reader_span(const LogReader *reader) {
 }
 
 bool log_reader_lacks_times(const LogReader *reader) {
-    return !reader->has_times && reader->lines > TITLE_LINES;
+    const ParserSummary *summary = line_parser_summary(reader->parser);
+    return !summary->has_times && summary->lines > TITLE_LINES;
 }
 
 void log_reader_move_on(LogReader *reader, TimeRange keep, TimeMs reference) {
@@ -214,61 +259,37 @@ static LogFile read_file(InputStream *stream, const LogFileOptions *options) {
     LogFile file = {.name = input_stream_name(stream)};
     g_autoptr(LogReader) reader = log_reader_new(file.name, options, &file.error);
     if (reader && log_reader_take_stream(reader, stream, &file.error)) {
-        file.digest = g_steal_pointer(&reader->digest);
-        log_digest_close(file.digest);
-        file.has_times = reader->has_times;
-        file.doubts = line_parser_doubts(reader->parser);
+        line_parser_flush(reader->parser, true);
+        log_digest_close(reader->digest);
+        file.reader = g_steal_pointer(&reader);
     }
     return file;
 }
 
 static bool check_file(const LogFile *file, bool needs_times, Notices *notices, GError **error) {
-    uint64_t untimed = file->digest->untimed;
-    if (needs_times && !file->has_times) {
-        return error_set(error, ERROR_INPUT,
-                         "%s is neither metrics nor a log: no line has a date and a time. If it is "
-                         "a log, give a pattern for it under logs in the config",
-                         file->name);
+    const LogReader *reader = file->reader;
+    LogFindings findings = {file->name, line_parser_summary(reader->parser), reader->digest,
+                            reader->pattern};
+    if (needs_times && !log_findings_check(&findings, error)) {
+        return false;
     }
-    if (untimed > 0) {
-        notices_warn(notices,
-                     "%s: %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT
-                     " records have no usable time",
-                     file->name, untimed, file->digest->records);
-    }
-    if (file->doubts.guessed_date != NO_TIME) {
-        g_autofree char *date = instant_format_in(file->doubts.guessed_date, NULL, "%-d %B %Y");
-        notices_warn(notices,
-                     "%s: its dates can be read in several orders; the first was taken for %s. "
-                     "If that is wrong, pass --date-order",
-                     file->name, date);
-    }
-    if (file->doubts.assumed_microseconds) {
-        notices_warn(notices,
-                     "%s: the number that ends each request was taken for its duration in "
-                     "microseconds (Apache's %%D); if it is not, give a pattern in the config",
-                     file->name);
-    }
-    if (file->doubts.pattern_unused) {
-        notices_warn(notices, "%s: the pattern in the config matches none of its lines",
-                     file->name);
-    }
+    log_findings_tell(&findings, notices);
     return true;
 }
 
 /* Takes `file`. After the first failure, the rest are dropped. */
 static void gather(LogFile file, bool needs_times, LogDigest **all, Notices *notices,
                    GError **failure) {
-    g_autoptr(LogDigest) digest = file.digest;
+    g_autoptr(LogReader) reader = file.reader;
     g_autoptr(GError) error = file.error;
     if (*failure || error) {
         *failure = *failure ? *failure : g_steal_pointer(&error);
     } else if (!check_file(&file, needs_times, notices, failure)) {
         return;
     } else if (*all) {
-        log_digest_absorb(*all, g_steal_pointer(&digest));
+        log_digest_absorb(*all, g_steal_pointer(&reader->digest));
     } else {
-        *all = g_steal_pointer(&digest);
+        *all = g_steal_pointer(&reader->digest);
     }
 }
 

@@ -18,6 +18,12 @@ typedef struct {
 LogDigest *log_files_read(GPtrArray *streams, const LogFileOptions *options, Notices *notices,
                           GError **error);
 
+/* Whether most of its first lines fit one format of logs, however like a table they look. */
+bool log_file_recognise(InputBlock head, const LogOptions *options);
+
+/* Each LogFormat, borrowed: the user's before those built in, and fallbacks last. */
+GPtrArray *log_formats_in_order(const LogOptions *options);
+
 /* One log, read a piece at a time. Not thread-safe. */
 typedef struct LogReader LogReader;
 
@@ -26,7 +32,7 @@ LogReader *log_reader_new(const char *path, const LogFileOptions *options, GErro
 void log_reader_free(LogReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogReader, log_reader_free)
 
-/* Whole lines. */
+/* Whole lines. Their records are counted at once, without any lines that follow in a later call. */
 void log_reader_take_lines(LogReader *reader, Slice lines);
 bool log_reader_take_stream(LogReader *reader, InputStream *stream, GError **error);
 

@@ -4,7 +4,7 @@
 
 static void add_every(LogTally *tally, uint32_t step, uint32_t from, uint32_t to) {
     for (; from < to; from += step) {
-        log_tally_add(tally, from);
+        log_tally_add(tally, from, 1);
     }
 }
 
@@ -32,7 +32,7 @@ TEST(a_quiet_file_covers_its_silences_even_beside_a_burst) {
 
 TEST(a_record_with_a_wrong_clock_covers_no_years) {
     g_autoptr(GArray) activity = log_tally_new();
-    log_tally_add(activity, 5);
+    log_tally_add(activity, 5, 1);
     add_every(activity, 10, 1000000000, 1000000100);
     g_autoptr(GArray) coverage = coverage_from_activity(activity, 1);
     assert_int_equal(seconds_within(coverage, 0, 2000000000), 92);

@@ -5,26 +5,6 @@
 #define T "2026-03-02T09:00:00Z"
 #define DOCKER(text) "{\"log\":\"" text "\",\"stream\":\"stdout\",\"time\":\"" T "\"}\n"
 
-/* Its records as "level:component:message|", each of which must have the time T. */
-static void assert_records(const char *log, const char *expected) {
-    g_autoptr(LineParser) parser =
-        line_parser_new(&(LogClock){.reference = MORNING_MS}, NULL, false);
-    g_autoptr(GString) found = g_string_new(NULL);
-    for (Slice rest = slice_of(log); !slice_is_empty(rest);) {
-        LogRecord record;
-        line_parser_read(parser, slice_take_until(&rest, '\n'), &record);
-        if (!record.continues) {
-            assert_int_equal(record.time, MORNING_MS);
-            g_string_append_printf(found, "%c:", "-IWE"[record.level]);
-            g_string_append_len(found, record.component.at, (gssize)slice_length(record.component));
-            g_string_append_c(found, ':');
-            g_string_append_len(found, record.message.at, (gssize)slice_length(record.message));
-            g_string_append_c(found, '|');
-        }
-    }
-    assert_string_equal(found->str, expected);
-}
-
 TEST(layers_are_unwrapped) {
     assert_records(DOCKER("{\\\"level\\\":50,\\\"app\\\":\\\"db\\\",\\\"msg\\\":\\\"x\\\"}\\n"),
                    "E:db:x|");
@@ -64,10 +44,13 @@ TEST(a_containers_bare_lines_are_records) {
 
 TEST(a_line_that_the_runtime_split_is_one_record) {
     assert_records(T " stdout P a long\n" T " stdout F er line\n" T " stdout F next\n",
-                   "-::a long|-::next|");
-    g_autofree char *log =
-        g_strdup_printf(DOCKER("%16384s") DOCKER("end\\n") DOCKER("end\\n"), "long");
-    assert_grouping(NULL, log, "ab");
+                   "-::a longer line|-::next|");
+    assert_records(T " stdout P cut sh\n", "-::cut sh|");
+    g_autofree char *log = g_strdup_printf(
+        DOCKER("{\\\"a\\\":\\\"%16384s") DOCKER("%16384s")
+            DOCKER("\\\",\\\"level\\\":50,\\\"msg\\\":\\\"lost\\\"}\\n") DOCKER("next\\n"),
+        "", "");
+    assert_records(log, "E::lost|-::next|");
 }
 
 TEST(a_crash_is_not_lost_in_the_line_before) {
@@ -118,7 +101,7 @@ TEST(a_report_of_postgresql_is_one_record) {
 }
 
 TEST(a_message_below_its_time_has_that_time) {
-    assert_records("Mar 02, 2026 9:00:00 AM a.B run\nSEVERE: lost\n", "-::a.B run|E::lost|");
+    assert_records("Mar 02, 2026 9:00:00 AM a.B run\nSEVERE: lost\n", "E::lost|");
 }
 
 TEST(a_structured_line_borrows_no_time) {
@@ -140,43 +123,35 @@ TEST(the_fields_of_serilog_log4j_and_rusts_tracing) {
                    "W::a {B}|-::b|-::c|");
 }
 
-TEST(requests_are_read_from_proxies_and_frameworks) {
-    static const struct {
-        const char *line;
-        double seconds;
-    } cases[] = {
-        {"Mar  2 09:00:00 lb haproxy[12]: 10.0.1.2:33317 [02/Mar/2026:09:00:00.655] in web/a "
-         "10/0/30/69/250 503 2750 - - ---- 1/1/1/1/0 0/0 {a.org} \"PUT /a HTTP/1.1\"",
-         0.25},
-        {"https 2026-03-02T09:00:00.186641Z app/lb/50dc 10.1.1.1:2817 10.0.0.1:80 0.010 0.200 "
-         "0.040 503 503 34 366 \"PUT https://a.org:443/a HTTP/1.1\" \"curl\" - -",
-         0.25},
-        {"2026-03-02T09:00:00.186641Z lb 10.1.1.1:2817 - -1 -1 -1 503 0 0 0 "
-         "\"PUT http://a.org:80/a HTTP/1.1\" \"curl\" - -",
-         -1},
-        {"[GIN] 2026/03/02 - 09:00:00 | 503 |     250µs |   10.0.0.1 | PUT      \"/a\"", 25e-5},
-        {"[GIN] 2026/03/02 - 09:00:00 | 503 |      1m2s |        ::1 | PUT      \"/a\"", 62},
-        {"[2026-03-02T09:00:00.123Z] \"PUT /a HTTP/1.1\" 503 UH 0 19 250 - \"-\" \"curl\"", 0.25},
-        {"[2026-03-02T09:00:00.123Z] \"PUT /a HTTP/1.1\" 503 - via_upstream - \"-\" 0 19 250 249 "
-         "\"-\" \"curl\"",
-         0.25},
-        {"::1 - - [02/Mar/2026:09:00:00 +0000] \"PUT /a\" 503 - \"-\" \"curl\" 12 34 250000", -1},
-        {"2026-03-02 09:00:00 INFO finished method=PUT path=/a status=503 duration=250ms", 0.25},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(LineParser) parser =
-            line_parser_new(&(LogClock){.reference = MORNING_MS}, NULL, false);
-        LogRecord record;
-        line_parser_read(parser, slice_of(cases[i].line), &record);
-        assert_int_equal(record.time, MORNING_MS);
-        assert_int_equal(record.request.status, 503);
-        assert_slice(record.request.method, "PUT");
-        assert_slice(record.request.path, "/a");
-        assert_near(record.request.seconds >= 0 ? record.request.seconds : -1, cases[i].seconds,
-                    1e-9);
-    }
+TEST(a_request_in_a_message_needs_a_method) {
+    g_autoptr(LogDigest) digest = digest_of(
+        NULL, T " INFO finished method=PUT path=/a status=503 duration=250ms\n" T
+                " INFO job status=500\n{\"ts\":\"" T "\",\"msg\":\"a\",\"status\":500}\n");
+    const Requests *requests = log_digest_component(digest, "app")->requests;
+    assert_int_equal(log_tally_cell(requests->all, 0).count, 1);
+    assert_int_equal(log_tally_cell(requests->failed, 0).count, 1);
+}
+
+TEST(text_that_is_only_like_a_format_stays_whole) {
     assert_records(T " INFO moved 1 2 3 4 500 files to \"/a\"\n",
                    "I::moved 1 2 3 4 500 files to \"/a\"|");
+    assert_records(T " renamed \"a\" 200 times\n", "-::renamed \"a\" 200 times|");
+    assert_records(T " lookup failed: no host\n", "-::lookup failed: no host|");
+    assert_records(T " INFO worker[3]: up\n", "I::worker[3]: up|");
+    assert_records("Mar  2 09:00:00 main ERROR: lost\n", "E::lost|");
+    assert_records(T " INFO rows\nid | name\n", "I::rows|");
+    assert_records("INFO | " T " | up\n", "I::up|");
+}
+
+TEST(a_programs_own_level_beats_its_collectors) {
+    assert_records("{\"severity\":\"ERROR\",\"ts\":\"" T "\",\"textPayload\":\"" T " INFO up\"}\n"
+                   "{\"severity\":\"ERROR\",\"ts\":\"" T "\",\"msg\":\"Log file lost\"}\n",
+                   "I::up|E::file lost|");
+}
+
+TEST(a_no_break_space_is_a_space) {
+    assert_records(T "\u00a0WARN\u00a0too\u202fhot\n{\"ts\":\"" T "\",\"msg\":\"a\\u00a0b\"}\n",
+                   "W::too hot|-::a b|");
 }
 
 int main(void) {
@@ -196,7 +171,10 @@ int main(void) {
         cmocka_unit_test(a_structured_line_borrows_no_time),
         cmocka_unit_test(journald_writes_a_coloured_message_as_bytes),
         cmocka_unit_test(the_fields_of_serilog_log4j_and_rusts_tracing),
-        cmocka_unit_test(requests_are_read_from_proxies_and_frameworks),
+        cmocka_unit_test(a_request_in_a_message_needs_a_method),
+        cmocka_unit_test(text_that_is_only_like_a_format_stays_whole),
+        cmocka_unit_test(a_programs_own_level_beats_its_collectors),
+        cmocka_unit_test(a_no_break_space_is_a_space),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,42 +1,47 @@
 #include "engine/logs/line_pattern.h"
 
+#include "engine/logs/log_format.h"
 #include "support/logs.h"
 
-TEST(named_groups_are_fields_and_the_rest_is_the_message) {
+TEST(named_groups_are_fields) {
     g_autoptr(LinePattern) pattern =
-        line_pattern_new("^(?<component>\\w+)~(?<level>\\w+)?~(?<time>[^~]+)~", NULL);
-    g_autoptr(Fields) fields = fields_new();
-    assert_false(line_pattern_read(pattern, slice_of("something else"), fields));
-    assert_true(line_pattern_read(pattern, slice_of("db~~1772442000~ caf\xe9"), fields));
-    LogRecord record = {0};
-    fields_fill(fields, &(LogClock){0}, &record);
-    assert_int_equal(record.time, MORNING_MS);
-    assert_slice(record.component, "db");
-    assert_slice(record.message, "caf\xe9");
+        line_pattern_new("(?<component>\\w+)~(?<level>\\w+)?~(?<time>[^~]+)~", true, NULL);
+    g_autoptr(Matcher) matcher = matcher_new();
+    Fields fields;
+    Slice text = slice_of("db~~1772442000~ caf\xe9");
+    assert_true(line_pattern_take(pattern, matcher, &text, &fields));
+    assert_int_equal(fields_time(&fields, &(LogClock){0}), MORNING_MS);
+    assert_slice(fields.values[FIELD_COMPONENT], "db");
+    assert_false(fields_has(&fields, FIELD_LEVEL));
+    assert_slice(text, " caf\xe9");
+    assert_false(line_pattern_take(pattern, matcher, &text, &fields));
+    assert_true(line_pattern_may_match(pattern, matcher, slice_of("db")));
+    assert_false(line_pattern_may_match(pattern, matcher, slice_of("d ")));
 }
 
 TEST(mistakes_are_named) {
     static const char *const cases[][2] = {{"(?<time>a", "wrong at character 10"},
-                                           {"(?<tiem>a)", "a group named tiem"},
+                                           {"(?<tiem>a)", "no field is named tiem"},
                                            {"(a)", "needs a group"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(line_pattern_new(cases[i][0], &error));
+        assert_null(log_format_of_pattern(cases[i][0], &error));
         assert_error_says(error, cases[i][1]);
     }
 }
 
 TEST(endless_backtracking_is_no_match) {
-    g_autoptr(LinePattern) pattern = line_pattern_new("^(?<message>(a+)+)$", NULL);
-    g_autoptr(Fields) fields = fields_new();
+    g_autoptr(LinePattern) pattern = line_pattern_new("^(?<message>(a+)+)$", false, NULL);
+    g_autoptr(Matcher) matcher = matcher_new();
     g_autofree char *line = g_strnfill(200, 'a');
     line[199] = '!';
-    assert_false(line_pattern_read(pattern, slice_of(line), fields));
+    Slice text = slice_of(line);
+    assert_false(line_pattern_take(pattern, matcher, &text, &(Fields){0}));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(named_groups_are_fields_and_the_rest_is_the_message),
+        cmocka_unit_test(named_groups_are_fields),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(endless_backtracking_is_no_match),
     };

@@ -80,6 +80,35 @@ TEST(an_offset_counts_after_a_time_without_one) {
                      MORNING_MS - 2 * HOUR_MS);
 }
 
+TEST(a_zone_may_be_named) {
+    static const char *const spellings[] = {
+        "2026-03-02 17:05:07.123 SGT",   "2026-03-02 17:05:07 HKT",
+        "2026-03-02 10:05:07 BST",       "2026-03-02 19:35:07 ACDT",
+        "Mon Mar  2 22:05:07 NZDT 2026", "02-Mar-2026 10:05:07 Europe/Berlin"};
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        assert_reads(&(LogClock){.reference = MORNING_MS}, spellings[i], "2026-03-02T09:05:07Z");
+    }
+    assert_int_equal(log_clock_read(&(LogClock){0}, slice_of("2026-03-02 09:00:00 est sshd")),
+                     MORNING_MS);
+}
+
+TEST(the_given_zone_says_what_a_name_of_several_meanings_is) {
+    static const char *const cases[][3] = {
+        {"Asia/Kolkata", "2026-03-02 14:35:07 IST", ""},
+        {"Asia/Jerusalem", "2026-03-02 11:05:07 IST", ""},
+        {"+08:00", "2026-03-02 17:05:07 CST", ""},
+        {"America/Chicago", "2026-03-02 03:05:07 CST", ""},
+        {"Asia/Manila", "2026-03-02 17:05:07 PST", ""},
+        {"Europe/Berlin", "2026-03-02 09:05:07 CST", "CST"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GTimeZone) zone = time_zone_parse(cases[i][0], NULL);
+        LogClock clock = {.zone = zone, .reference = MORNING_MS};
+        assert_reads(&clock, cases[i][1], "2026-03-02T09:05:07Z");
+        assert_string_equal(clock.unknown_zone, cases[i][2]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_usual_spellings),
@@ -90,6 +119,8 @@ int main(void) {
         cmocka_unit_test(what_is_no_time),
         cmocka_unit_test(unix_time_in_any_unit),
         cmocka_unit_test(an_offset_counts_after_a_time_without_one),
+        cmocka_unit_test(a_zone_may_be_named),
+        cmocka_unit_test(the_given_zone_says_what_a_name_of_several_meanings_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -15,14 +15,16 @@ TEST(masks_what_looks_variable) {
         {"stations [north, south] are [closed]", "stations <*> are [closed]"},
         {"I/O error in pool.close()", "I/O error in pool.close()"},
         {"[worker 0] com.shop.Cart - added", "added"},
-        {"0 --- [   main] c.shop.Cart   : added", "added"},
+        {"订单0保存成功，耗时0", "订单<*>保存成功，耗时<*>"},
+        {"café0 fermé", "<*> fermé"},
+        {"[   main] c.shop.Cart   : added", "added"},
         {"shop/cart.go:0\titem added", "item added"},
         {"java.io.IOException: broken pipe", "java.io.IOException: broken pipe"},
         {"[only this]", "[only this]"},
         {"", ""},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *masked = mask_variables(slice_of(cases[i][0]));
+        g_autofree char *masked = mask_variables(slice_of(cases[i][0]), true);
         assert_string_equal(masked, cases[i][1]);
     }
 }

@@ -8,7 +8,7 @@ static const LogOptions DEFAULTS = {0};
 static LogTemplate *mine(Miner *miner, LogLevel level, const char *message) {
     LogRecord record = {.level = level, .message = slice_of(message)};
     Occurrences *occurrences = miner_place(miner, &record, name_intern("db"));
-    occurrences_add(occurrences, record.message, NO_TIME, 0);
+    occurrences_add(occurrences, &record, 0);
     return occurrences->template;
 }
 

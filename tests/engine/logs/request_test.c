@@ -21,7 +21,7 @@ TEST(a_kind_leaves_out_ids_files_and_the_query) {
 TEST(quantiles_are_within_a_few_percent) {
     Requests *requests = requests_new();
     for (int ms = 1; ms <= 1000; ms++) {
-        requests_add(requests, &(Request){200, slice_of("GET"), slice_of("/"), ms / 1000.0}, 1);
+        requests_add(requests, &(Request){200, slice_of("GET"), slice_of("/"), ms / 1000.0}, 1, 1);
     }
     uint64_t counts[DURATION_BINS];
     for (size_t bin = 0; bin < DURATION_BINS; bin++) {

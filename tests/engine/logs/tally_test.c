@@ -10,7 +10,7 @@ TEST(sums_agree_with_a_plain_count_in_any_order_and_at_any_grain) {
     for (int i = 0; i < 5000; i++) {
         uint32_t second = (uint32_t)g_rand_int_range(random, 0, SECONDS);
         counts[second]++;
-        log_tally_add(tally, second);
+        log_tally_add(tally, second, 1);
     }
     for (uint32_t grain = 1; grain < 100; grain *= 30) {
         log_tally_settle(&tally, grain);

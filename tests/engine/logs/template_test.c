@@ -7,7 +7,8 @@ static LogTemplate *logged_at(uint64_t id, const char *line, int count, TimeMs t
     LogTemplate *template = template_new(id, 0, line, LEVEL_INFO);
     Occurrences *occurrences = template_occurrences(template, name_intern("db"));
     while (count-- > 0) {
-        occurrences_add(occurrences, slice_of(line), time, (uint32_t)(time / SECOND_MS));
+        occurrences_add(occurrences, &(LogRecord){.text = slice_of(line), .time = time},
+                        (uint32_t)(time / SECOND_MS));
     }
     return template;
 }
@@ -29,12 +30,16 @@ TEST(absorbing_keeps_counts_times_examples_and_ids) {
 }
 
 TEST(an_example_is_bounded) {
-    g_autoptr(GString) example = g_string_new("first");
-    for (int i = 0; i < 10000; i++) {
-        example_append(example, slice_of("\tat frame"));
+    g_autoptr(GString) log = g_string_new("ERROR first\n");
+    for (int i = 0; i < 1000; i++) {
+        g_string_append(log, "\tat amqp://a:tiger-tiger-tiger@b\n");
     }
-    assert_true(g_str_has_prefix(example->str, "first\n\tat frame\n"));
+    g_autoptr(LogDigest) digest = digest_of(NULL, log->str);
+    const LogTemplate *template = digest->templates->pdata[0];
+    const GString *example = ((Occurrences *)template->occurrences->pdata[0])->examples[0].text;
+    assert_true(g_str_has_prefix(example->str, "ERROR first\n\tat amqp://a:***@b\n"));
     assert_true(example->len <= 1024);
+    assert_null(strstr(example->str, ":ti"));
 }
 
 int main(void) {

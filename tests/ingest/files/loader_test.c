@@ -26,10 +26,10 @@ TEST(a_dash_is_standard_input) {
     assert_string_equal(frame_series(observations->frame, 0)->input, "standard input");
 }
 
-TEST(metrics_in_other_json_are_not_taken_for_a_log_in_silence) {
+TEST(metrics_in_other_json_are_not_taken_for_a_log) {
     g_autoptr(Loaded) metrics =
         load_text(NULL, "{\"time\":\"2026-03-02T09:00:00Z\",\"host\":\"a\",\"cpu\":3}\n");
-    assert_contains(metrics->warnings, "metrics.csv is taken for a log");
+    assert_error_says(metrics->error, "metrics.csv is JSON without a message");
     g_autoptr(Loaded) log =
         load_text(NULL, "{\"time\":\"2026-03-02T09:00:00Z\",\"msg\":\"up\",\"cpu\":3}\n");
     assert_string_equal(log->warnings, "");
@@ -60,7 +60,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_are_told_apart_by_content_and_share_one_frame),
         cmocka_unit_test(a_dash_is_standard_input),
-        cmocka_unit_test(metrics_in_other_json_are_not_taken_for_a_log_in_silence),
+        cmocka_unit_test(metrics_in_other_json_are_not_taken_for_a_log),
         cmocka_unit_test(data_that_is_too_old_is_dated),
         cmocka_unit_test(files_without_text_or_samples_are_refused),
     };

@@ -119,6 +119,18 @@ TEST(a_log_that_rotation_left_empty_does_not_stop_a_run) {
     assert_error_says(none->error, "no samples");
 }
 
+TEST(times_that_may_be_hours_or_months_off_are_refused) {
+    static const char *const cases[][2] = {
+        {"2026-03-02 14:30:00 IST [7] LOG:  up\n", "a.log has times in IST"},
+        {"01/02/2020 09:00:00 INFO up\n13/02/2020 09:00:00 INFO up\n02/14/2020 09:00:00 INFO up\n",
+         "--date-order"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Loaded) loaded = load_files(NULL, (const char *[]){"a.log", cases[i][0], NULL});
+        assert_error_says(loaded->error, cases[i][1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_files_name_tells_its_component),
@@ -129,6 +141,7 @@ int main(void) {
         cmocka_unit_test(doubts_are_told),
         cmocka_unit_test(a_file_without_times_is_refused),
         cmocka_unit_test(a_log_that_rotation_left_empty_does_not_stop_a_run),
+        cmocka_unit_test(times_that_may_be_hours_or_months_off_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "ingest/files/log_table.h"
 
+#include "ingest/files/log_file.h"
 #include "support/logs.h"
 
 TEST(rows_are_records_even_over_several_lines) {
@@ -20,8 +21,10 @@ TEST(a_title_may_stand_above_the_header) {
 }
 
 TEST(a_header_needs_a_time_and_a_message) {
-    assert_null(log_table_new(slice_of("time,cpu")));
-    assert_null(log_table_new(slice_of("2026-03-02 09:00:00,123 INFO time, message")));
+    g_autoptr(GPtrArray) formats = log_formats_in_order(&(LogOptions){0});
+    g_autoptr(LineParser) parser = line_parser_new(&(ParserOptions){.formats = formats});
+    assert_null(log_table_new(slice_of("time,cpu"), parser));
+    assert_null(log_table_new(slice_of("2026-03-02 09:00:00,123 INFO time, message"), parser));
 }
 
 int main(void) {

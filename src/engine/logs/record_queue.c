@@ -1,0 +1,303 @@
+/* A ring of the latest records. A line that starts none looks back for its source's last. Most
+ * records leave the ring while the caller still has their lines, and are never copied. */
+#include "engine/logs/record_queue.h"
+
+#include <stdlib.h>
+
+#include "engine/logs/exception.h"
+#include "engine/logs/secrets.h"
+
+enum { RING = 32, NAME_BYTES = 256, EXCEPTION_BYTES = 1024 };
+
+typedef struct {
+    LogRecord record;
+    uint64_t source;
+    const LineRule *rule; /* of its first line; or NULL */
+    bool is_headed;       /* by its own program: so would a line be that began another */
+    bool is_object;
+    bool is_borrowed;
+    bool awaits_message;
+    bool has_frames;        /* indented lines */
+    bool after_frame;       /* the last line was one */
+    bool has_own_exception; /* from a field, which no line overrules */
+} Held;
+
+/* Where a record's slices go, once they cannot stay where they were. */
+typedef struct {
+    char text[RECORD_TEXT_BYTES];
+    char message[SECRETS_MOST_BYTES];
+    char exception_message[EXCEPTION_BYTES];
+    char exception_type[NAME_BYTES];
+    char component[NAME_BYTES];
+    char trace_id[NAME_BYTES];
+    char method[NAME_BYTES];
+    char path[NAME_BYTES];
+} Copies;
+
+struct RecordQueue {
+    RecordSink *sink;
+    void *data;
+    bool single_lines;
+    ExceptionReader *exceptions;
+    uint64_t started; /* records */
+    uint64_t passed;
+    Held ring[RING];
+    Copies copies[RING];
+};
+
+RecordQueue *record_queue_new(const GPtrArray *formats, bool single_lines, RecordSink *sink,
+                              void *data) {
+    RecordQueue *queue = g_new0(RecordQueue, 1);
+    queue->sink = sink;
+    queue->data = data;
+    queue->single_lines = single_lines;
+    queue->exceptions = exception_reader_new(formats);
+    return queue;
+}
+
+void record_queue_free(RecordQueue *queue) {
+    exception_reader_free(queue->exceptions);
+    g_free(queue);
+}
+
+static void move_to(Slice *slice, char *to, size_t room) {
+    if (slice->at != to) {
+        *slice = (Slice){to, to + (slice_is_empty(*slice) ? 0 : slice_copy(*slice, to, room))};
+    }
+}
+
+static Copies *copy_slices(RecordQueue *queue, Held *held) {
+    Copies *to = &queue->copies[held - queue->ring];
+    LogRecord *record = &held->record;
+    move_to(&record->text, to->text, sizeof to->text);
+    move_to(&record->message, to->message, sizeof to->message);
+    move_to(&record->exception.message, to->exception_message, sizeof to->exception_message);
+    move_to(&record->exception.type, to->exception_type, sizeof to->exception_type);
+    move_to(&record->component, to->component, sizeof to->component);
+    move_to(&record->trace_id, to->trace_id, sizeof to->trace_id);
+    move_to(&record->request.method, to->method, sizeof to->method);
+    move_to(&record->request.path, to->path, sizeof to->path);
+    held->is_borrowed = false;
+    return to;
+}
+
+void record_queue_detach(RecordQueue *queue) {
+    for (Held *held = queue->ring; held < queue->ring + RING; held++) {
+        if (held->is_borrowed) {
+            copy_slices(queue, held);
+        }
+    }
+}
+
+/* Below a routine message, a line such as "RequestId: 7" is no exception unless frames follow. */
+static void pass_oldest(RecordQueue *queue) {
+    Held *held = &queue->ring[queue->passed++ % RING];
+    LogRecord *record = &held->record;
+    if (record->level < LEVEL_WARNING && !held->has_frames && !held->has_own_exception) {
+        record->exception = (Exception){0};
+    }
+    queue->sink(record, queue->data);
+}
+
+void record_queue_flush(RecordQueue *queue) {
+    while (queue->passed < queue->started) {
+        pass_oldest(queue);
+    }
+}
+
+/* Its place in the ring, or RING. A line that names no source follows the last record of any. */
+static size_t find_last(const RecordQueue *queue, uint64_t source) {
+    for (uint64_t back = 1; back <= MIN(queue->started, RING); back++) {
+        size_t place = (queue->started - back) % RING;
+        if (source == 0 || queue->ring[place].source == source) {
+            return place;
+        }
+    }
+    return RING;
+}
+
+const LogFormat *record_queue_open_format(const RecordQueue *queue, uint64_t source) {
+    size_t place = queue->single_lines ? RING : find_last(queue, source);
+    return place < RING && queue->ring[place].rule ? queue->ring[place].rule->format : NULL;
+}
+
+/* The last exception named counts: Java's root cause, and the one that Python ended with. After the
+ * first, one can only follow a frame; other lines are the rest of a message. */
+static void read_trace_line(RecordQueue *queue, Held *held, Slice line) {
+    Exception *exception = &held->record.exception;
+    bool has_one = !slice_is_empty(exception->type) || !slice_is_empty(exception->message);
+    bool follows_frame = held->after_frame || slice_starts_with(line, " --->");
+    bool named = !held->has_own_exception && (!has_one || follows_frame) &&
+                 exception_read(queue->exceptions, line, exception);
+    held->after_frame = !named && line_is_indented(line);
+    held->has_frames |= held->after_frame;
+}
+
+/* `to` holds the slice already. */
+static void append(Slice *slice, char *to, size_t room, char separator, Slice more) {
+    size_t length = slice_length(*slice);
+    if (length > 0 && length < room) {
+        to[length++] = separator;
+    }
+    slice->end = to + length + slice_copy(more, to + length, room - length);
+}
+
+static void take_message_line(Held *held, Copies *to, Slice text) {
+    const char *ending = held->rule->message_ends;
+    slice_take_all(&text, G_ASCII_SPACE);
+    append(&held->record.message, to->message, sizeof to->message, ' ', text);
+    held->awaits_message = ending ? !slice_ends_with(text, ending) : slice_is_empty(text);
+}
+
+/* What a line of the record's own format adds. */
+static void take_fields(Held *held, const ParsedLine *line) {
+    const LogRecord *more = &line->record;
+    LogRecord *record = &held->record;
+    record->time = record->time != NO_TIME ? record->time : more->time;
+    record->level = MAX(record->level, more->level);
+    record->trace_id = slice_is_empty(more->trace_id) ? record->trace_id : more->trace_id;
+    if (held->awaits_message && !slice_is_empty(more->message)) {
+        record->message = more->message;
+        held->awaits_message = false;
+    }
+}
+
+/* Frames make a crash of a message that had no level, and is itself an exception. */
+static void notice_crash(RecordQueue *queue, Held *held) {
+    if (held->record.level == LEVEL_UNKNOWN &&
+        exception_read(queue->exceptions, held->record.message, &(Exception){0})) {
+        held->record.level = LEVEL_ERROR;
+    }
+}
+
+static void continue_record(RecordQueue *queue, Held *held, const ParsedLine *line) {
+    Copies *to = copy_slices(queue, held);
+    append(&held->record.text, to->text, sizeof to->text, '\n', line->record.text);
+    if (line->rule && line->rule->continues) {
+        take_fields(held, line);
+    } else if (held->awaits_message) {
+        take_message_line(held, to, line->inner);
+    } else {
+        bool had_frames = held->has_frames;
+        read_trace_line(queue, held, line->inner);
+        if (held->has_frames && !had_frames) {
+            notice_crash(queue, held);
+        }
+    }
+    copy_slices(queue, held);
+}
+
+/* How a runtime starts its last words, without the header of the program's log. */
+static bool starts_crash(const LogRecord *record) {
+    return record->level == LEVEL_ERROR || slice_starts_with(record->message, "Traceback (") ||
+           slice_starts_with(record->message, "Exception in thread");
+}
+
+static bool continues(RecordQueue *queue, const Held *last, const ParsedLine *line) {
+    const LogRecord *record = &line->record;
+    Slice text = record->message;
+    if (line->rule) {
+        return line->rule->continues;
+    }
+    if (last->awaits_message && !line->is_dated) {
+        return true;
+    }
+    if (line->is_headed) {
+        return false;
+    }
+    if ((slice_is_empty(text) && !line->is_structured) || line_is_indented(text) ||
+        slice_starts_with(text, "Caused by: ")) {
+        return true;
+    }
+    /* A container's streams mix the log with other output, but a trace is written at once. */
+    bool at_once = llabs(record->time - last->record.time) <= SECOND_MS;
+    if (line->is_structured) {
+        return last->after_frame && at_once &&
+               exception_read(queue->exceptions, text, &(Exception){0});
+    }
+    /* A program that writes objects has its traces in them. */
+    if ((starts_crash(record) && last->record.level != LEVEL_ERROR) ||
+        (last->is_object && exception_read(queue->exceptions, text, &(Exception){0}))) {
+        return false;
+    }
+    bool is_trace =
+        at_once && !last->is_object && (last->record.level >= LEVEL_WARNING || last->after_frame);
+    return last->is_headed && (record->time == NO_TIME || is_trace);
+}
+
+static void read_stack(RecordQueue *queue, Held *held, Slice stack) {
+    Exception *exception = &held->record.exception;
+    Slice own_message = exception->message;
+    held->has_own_exception = !slice_is_empty(exception->type);
+    if (!held->has_own_exception) {
+        exception->message = (Slice){0};
+    }
+    while (!held->has_own_exception && !slice_is_empty(stack)) {
+        Slice line = slice_take_until(&stack, '\n');
+        line.end -= slice_last(line) == '\r';
+        read_trace_line(queue, held, line);
+    }
+    exception->message = slice_is_empty(exception->message) ? own_message : exception->message;
+    held->after_frame = false;
+}
+
+static void start_record(RecordQueue *queue, const ParsedLine *line, const Held *last) {
+    TimeMs last_time = last ? last->record.time : NO_TIME;
+    if (queue->started - queue->passed == RING) {
+        pass_oldest(queue);
+    }
+    Held *held = &queue->ring[queue->started++ % RING];
+    LogRecord *record = &held->record;
+    bool crash = !line->is_headed && starts_crash(&line->record);
+    *record = line->record;
+    held->source = line->source;
+    held->rule = line->rule;
+    held->is_headed = line->is_headed || line->is_structured || crash;
+    held->is_object = line->is_object;
+    held->is_borrowed = true;
+    held->awaits_message = line->rule && line->rule->message_below && !queue->single_lines;
+    held->has_frames = held->after_frame = held->has_own_exception = false;
+    if (record->request.status != 0) {
+        record->level =
+            MAX(record->level, record->request.status >= 500 ? LEVEL_ERROR : LEVEL_INFO);
+    } else if (crash) {
+        record->level = LEVEL_ERROR;
+    }
+    bool borrows_time = crash ||
+                        (line->rule && !line_pattern_has(line->rule->pattern, FIELD_TIME)) ||
+                        (last && last->is_object && !line->is_headed);
+    if (record->time == NO_TIME && borrows_time && !line->is_structured && !held->awaits_message) {
+        record->time = last_time;
+    }
+    if (!slice_is_empty(line->stack) || !slice_is_empty(record->exception.type)) {
+        read_stack(queue, held, line->stack);
+    }
+    if (!line->is_borrowed) {
+        copy_slices(queue, held);
+    }
+}
+
+/* "last message repeated 3 times". */
+static void repeat_record(RecordQueue *queue, const ParsedLine *line, const Held *last) {
+    ParsedLine again = {.record = last->record, .source = last->source, .is_headed = true};
+    again.record.time = line->record.time != NO_TIME ? line->record.time : again.record.time;
+    again.record.repeats = line->record.repeats;
+    start_record(queue, &again, last);
+}
+
+void record_queue_add(RecordQueue *queue, const ParsedLine *line) {
+    bool is_whole = line->is_headed && line->is_dated && !line->rule;
+    size_t place = is_whole || queue->single_lines ? RING : find_last(queue, line->source);
+    Held *last = place < RING ? &queue->ring[place] : NULL;
+    bool is_blank = slice_is_empty(line->record.message);
+    if (!queue->single_lines && line->rule && line->rule->skip) {
+        return;
+    }
+    if (last && is_blank && line->rule && line_pattern_has(line->rule->pattern, FIELD_REPEATS)) {
+        repeat_record(queue, line, last);
+    } else if (last && continues(queue, last, line)) {
+        continue_record(queue, last, line);
+    } else if (queue->single_lines || !is_blank || line->is_headed || line->is_structured) {
+        start_record(queue, line, last);
+    }
+}
