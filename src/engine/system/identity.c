@@ -64,26 +64,31 @@ static const char *key_unexported(const char *key) {
     return key[0] == 'e' && g_str_has_prefix(key, EXPORTED) ? key + strlen(EXPORTED) : key;
 }
 
-static bool keys_agree(const char *a, const char *b) {
-    while (*a && (g_ascii_tolower(*a) == g_ascii_tolower(*b) || (*a == '.' && *b == '_'))) {
-        a++;
-        b++;
+static inline bool byte_agrees(char own, char key) {
+    return own == key || (own >= 'A' && own <= 'Z' && own - 'A' + 'a' == key) ||
+           (own == '.' && key == '_');
+}
+
+static inline bool keys_agree(const char *own, const char *key) {
+    while (*own && byte_agrees(*own, *key)) {
+        own++;
+        key++;
     }
-    return !*a && !*b;
+    return !*own && !*key;
 }
 
 bool label_has_key(const Label *label, const char *key) {
-    return keys_agree(key_unexported(label->key), key) || g_str_equal(label->key, key);
+    return keys_agree(label->key, key) || keys_agree(key_unexported(label->key), key);
 }
 
 const Label *label_named(const SeriesInfo *info, const char *key) {
     const Label *found = NULL;
-    for (size_t i = 0; i < info->label_count; i++) {
-        const Label *label = &info->labels[i];
-        if (*label->value && label_has_key(label, key) &&
-            (!found || key_unexported(label->key) != label->key)) {
-            found = label;
+    for (const Label *label = info->labels; label < info->labels + info->label_count; label++) {
+        const char *own = key_unexported(label->key);
+        if (own != label->key && keys_agree(own, key) && *label->value) {
+            return label;
         }
+        found = !found && keys_agree(label->key, key) && *label->value ? label : found;
     }
     return found;
 }

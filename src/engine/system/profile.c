@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "engine/system/identity.h"
+#include "engine/system/name_patterns.h"
 
 /* All that the rules say of one metric. */
 typedef struct {
@@ -22,9 +23,10 @@ struct Profiles {
     GArray *outcomes;
     GPtrArray *operations;
     GPtrArray *slices;
-    GPtrArray *kept;          /* interned patterns */
-    GPtrArray *left_out;      /* GPatternSpec */
-    GPtrArray *exporters_own; /* likewise */
+    GPtrArray *kept;        /* interned patterns */
+    NamePatterns *patterns; /* of all that are patterned */
+    NamePatterns *left_out;
+    NamePatterns *exporters_own;
 };
 
 const char *combine_name(Combine combine) {
@@ -122,16 +124,18 @@ static void server_kind_free(void *data) {
 
 Profiles *profiles_new(void) {
     Profiles *profiles = g_new(Profiles, 1);
-    *profiles = (Profiles){g_ptr_array_new_with_free_func((GDestroyNotify)profile_rule_free),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, metric_free),
-                           g_ptr_array_new(),
-                           g_ptr_array_new_with_free_func(server_kind_free),
-                           label_tests_new(),
-                           g_ptr_array_new(),
-                           g_ptr_array_new(),
-                           g_ptr_array_new(),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free)};
+    *profiles =
+        (Profiles){.rules = g_ptr_array_new_with_free_func((GDestroyNotify)profile_rule_free),
+                   .metrics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, metric_free),
+                   .patterned = g_ptr_array_new(),
+                   .patterns = name_patterns_new(),
+                   .kinds = g_ptr_array_new_with_free_func(server_kind_free),
+                   .outcomes = label_tests_new(),
+                   .operations = g_ptr_array_new(),
+                   .slices = g_ptr_array_new(),
+                   .kept = g_ptr_array_new(),
+                   .left_out = name_patterns_new(),
+                   .exporters_own = name_patterns_new()};
     return profiles;
 }
 
@@ -145,8 +149,9 @@ void profiles_free(Profiles *profiles) {
         g_ptr_array_unref(profiles->operations);
         g_ptr_array_unref(profiles->slices);
         g_ptr_array_unref(profiles->kept);
-        g_ptr_array_unref(profiles->left_out);
-        g_ptr_array_unref(profiles->exporters_own);
+        name_patterns_free(profiles->patterns);
+        name_patterns_free(profiles->left_out);
+        name_patterns_free(profiles->exporters_own);
         g_free(profiles);
     }
 }
@@ -189,6 +194,7 @@ static void pattern_add(Profiles *profiles, Metric *metric, const char *profile)
         }
     }
     metric->pattern = g_pattern_spec_new(metric->name);
+    name_patterns_add(profiles->patterns, metric->name);
     g_ptr_array_insert(profiles->patterned, (gint)at, metric);
 }
 
@@ -282,20 +288,11 @@ bool profiles_keeps(const Profiles *profiles, const SeriesInfo *info, bool of_re
 }
 
 void profiles_leave_out(Profiles *profiles, const char *pattern, bool of_exporters_only) {
-    g_ptr_array_add(of_exporters_only ? profiles->exporters_own : profiles->left_out,
-                    g_pattern_spec_new(pattern));
-}
-
-static bool matches_any(const GPtrArray *patterns, const char *metric) {
-    bool matches = false;
-    for (guint i = 0; i < patterns->len && !matches; i++) {
-        matches = g_pattern_spec_match_string(patterns->pdata[i], metric);
-    }
-    return matches;
+    name_patterns_add(of_exporters_only ? profiles->exporters_own : profiles->left_out, pattern);
 }
 
 bool profiles_leave_out_of_exporters(const Profiles *profiles, const char *metric) {
-    return matches_any(profiles->exporters_own, metric);
+    return name_patterns_match(profiles->exporters_own, metric);
 }
 
 static const struct {
@@ -358,10 +355,13 @@ static const Metric *metric_find(const Profiles *profiles, const char *name, Met
         found = g_hash_table_lookup(profiles->metrics, family);
         found = found && is_requests(found) ? found : NULL;
     }
-    bool left_out = !found && matches_any(profiles->left_out, plain);
+    bool left_out = !found && name_patterns_match(profiles->left_out, plain);
     /* A recording rule's name has colons, and a computed series' has brackets. */
-    bool is_raw = !strpbrk(name, ":( ");
-    for (guint i = 0; i < profiles->patterned->len && !found && is_raw; i++) {
+    bool may_fit =
+        !found && !strpbrk(name, ":( ") &&
+        (name_patterns_match(profiles->patterns, family) ||
+         (!g_str_equal(plain, family) && name_patterns_match(profiles->patterns, plain)));
+    for (guint i = 0; i < profiles->patterned->len && !found && may_fit; i++) {
         const Metric *metric = profiles->patterned->pdata[i];
         bool requests = is_requests(metric);
         if (!(requests && left_out) &&

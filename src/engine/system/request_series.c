@@ -109,33 +109,47 @@ static void latency_add(Maker *maker, const RequestFamily *family) {
     }
 }
 
-/* The failures' values of the label that marks the first; or, with none yet, what would mark one.
- * The caller frees it. */
-static char *failure_matcher(const Maker *maker, const RequestFamily *family) {
-    g_autoptr(GString) pattern = g_string_new(NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *key = NULL;
-    for (guint i = 0; i < family->rows->len; i++) {
-        const Label *failure = row_at(family, i)->failure;
-        key = !key && failure ? failure->key : key;
-        if (failure && g_str_equal(failure->key, key) &&
-            g_hash_table_add(seen, (char *)failure->value)) {
-            g_autofree char *literal = g_regex_escape_string(failure->value, -1);
-            g_string_append_printf(pattern, "%s%s", pattern->len > 0 ? "|" : "", literal);
-        }
-    }
+static const char *failure_pattern(const Maker *maker, const RequestFamily *family,
+                                   const char *key) {
     const GArray *lists[] = {family->rule->failures, profiles_outcomes(maker->profiles)};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
-        for (guint i = 0; i < lists[list]->len && !key; i++) {
+        for (guint i = 0; i < lists[list]->len; i++) {
             const LabelTest *test = &g_array_index(lists[list], LabelTest, i);
-            if (label_has_key(&(Label){family->outcomes->pdata[0], ""}, test->key)) {
-                key = family->outcomes->pdata[0];
-                g_string_assign(pattern, test->pattern);
+            if (label_has_key(&(Label){key, ""}, test->key)) {
+                return test->pattern;
             }
         }
     }
+    g_assert_not_reached();
+}
+
+static bool is_http_status(const char *value) {
+    return value && g_ascii_isdigit(value[0]) && strlen(value) == 3;
+}
+
+/* For the reader, by one label, and also for failures that have not happened yet. HTTP's need no
+ * long pattern. The caller frees it. */
+static char *failure_matcher(const Maker *maker, const RequestFamily *family) {
+    const char *key = family->outcomes->pdata[0];
+    for (guint i = family->rows->len; i-- > 0;) {
+        key = row_at(family, i)->failure ? row_at(family, i)->failure->key : key;
+    }
+    bool is_http = false;
+    g_autoptr(GString) pattern = g_string_new("5..");
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < family->rows->len; i++) {
+        const Label *failure = row_at(family, i)->failure;
+        is_http |= is_http_status(series_info_label(row_at(family, i)->info, key));
+        if (failure && g_str_equal(failure->key, key) &&
+            !(is_http_status(failure->value) && failure->value[0] == '5') &&
+            g_hash_table_add(seen, (char *)failure->value)) {
+            g_autofree char *literal = g_regex_escape_string(failure->value, -1);
+            g_string_append_printf(pattern, "|%s", literal);
+        }
+    }
     GString *matcher = g_string_new(NULL);
-    query_append_matcher(matcher, key, "=~", pattern->str);
+    query_append_matcher(matcher, key, "=~",
+                         is_http ? pattern->str : failure_pattern(maker, family, key));
     return g_string_free(matcher, false);
 }
 

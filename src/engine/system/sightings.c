@@ -195,11 +195,12 @@ static Known *known_of(const Search *search, const char *metric) {
     Known *known = g_hash_table_lookup(search->metrics, metric);
     if (!known) {
         const Profiles *profiles = search->how->profiles;
+        MetricPlan plan = profiles_plan(profiles, metric);
         known = g_new(Known, 1);
-        *known = (Known){.plan = profiles_plan(profiles, metric),
-                         .rules = profiles_rules(profiles, metric),
+        *known = (Known){.plan = plan,
+                         .rules = plan.labels ? profiles_rules(profiles, metric) : NULL,
                          .exporters_own = profiles_leave_out_of_exporters(profiles, metric)};
-        g_hash_table_insert(search->metrics, g_strdup(metric), known);
+        g_hash_table_insert(search->metrics, (char *)metric, known);
     }
     return known;
 }
@@ -299,7 +300,7 @@ GArray *sightings_find(const Frame *frame, const Interpretation *how) {
     g_autofree Meaning *guesses = g_new0(Meaning, count);
     meanings_guess(frame, NULL, 0, how->topology ? topology_components(how->topology) : NULL,
                    guesses);
-    g_autoptr(GHashTable) metrics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) metrics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GHashTable) exporters = g_hash_table_new(NULL, NULL);
     Search search = {frame,     how,
                      guesses,   metrics,

@@ -39,7 +39,7 @@ TEST(a_series_that_is_born_in_the_incident_counts) {
         &series));
     assert_true(frame_get(seen->frame, series, 5) == 0);
     g_autofree char *query = series_query(frame_series(seen->frame, series));
-    assert_contains(query, "_count{code=~\"503\",instance=\"a:1\",job=\"pay\"}[240s])) / sum(");
+    assert_contains(query, "_count{code=~\"5..\",instance=\"a:1\",job=\"pay\"}[240s])) / sum(");
 }
 
 TEST(what_an_slo_selects_stays_and_is_no_more_load) {
