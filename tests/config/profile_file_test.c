@@ -50,13 +50,12 @@ TEST(the_manuals_example_is_a_valid_profile) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_auto(Run) run =
         run_shell(scratch_folder(scratch), 0,
-                  "sed -n '/^# redis.yaml/,/^```/p' '" SOURCE_DIR "/docs/profiles.md' | sed '$d'");
+                  "sed -n '/^# spool.yaml/,/^```/p' '" SOURCE_DIR "/docs/profiles.md' | sed '$d'");
     g_autoptr(Profiles) profiles = profiles_new();
     g_autoptr(GError) error = NULL;
-    profiles_read_file(profiles, scratch_write(scratch, "redis.yaml", run.out), &error);
+    profiles_read_file(profiles, scratch_write(scratch, "spool.yaml", run.out), &error);
     assert_no_error(error);
-    assert_int_equal(profiles_plan(profiles, "redis_commands_processed_total").tally,
-                     TALLY_COUNTER);
+    assert_int_equal(profiles_plan(profiles, "spool_job_seconds_count").tally, TALLY_COUNTER);
 }
 
 int main(void) {
