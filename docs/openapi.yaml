@@ -73,6 +73,20 @@ paths:
                 properties:
                   slos: {type: array, items: {$ref: "#/components/schemas/LiveSlo"}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/groups:
+    get:
+      summary: What is open now, with the incidents of one cause together
+      responses:
+        "200":
+          description: A group is open while any of its incidents is
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [groups]
+                properties:
+                  groups: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/incidents:
     get:
       summary: List or search the stored incidents, latest first
@@ -107,6 +121,7 @@ paths:
       summary: One incident as a file to share
       parameters:
         - {name: format, in: query, schema: {enum: [html, markdown], default: html}}
+        - {$ref: "#/components/parameters/timezone"}
       responses:
         "200": {description: A download, content: {text/html: {}, text/markdown: {}}}
         default: {$ref: "#/components/responses/Error"}
@@ -114,10 +129,17 @@ paths:
     parameters: [{$ref: "#/components/parameters/id"}]
     post:
       summary: Confirm or correct a diagnosis
-      description: A member that is absent or null stays as it is, and empty text removes it.
+      description: A member that is absent or null stays as it is, and empty text removes it. What looks like a slip is kept, with a warning.
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/Annotation"}}}
+        content:
+          application/json:
+            schema:
+              allOf: [{$ref: "#/components/schemas/Annotation"}]
+              properties:
+                if_version:
+                  type: string
+                  description: The incident's `annotation_version`. If it has another by now, nothing changes, and the answer is 409
       responses:
         "200": {$ref: "#/components/responses/Incidents"}
         "202":
@@ -147,7 +169,9 @@ paths:
   /api/v1/diagnoses:
     post:
       summary: Diagnose any range
-      parameters: [{$ref: "#/components/parameters/instance"}]
+      parameters:
+        - {$ref: "#/components/parameters/instance"}
+        - {$ref: "#/components/parameters/timezone"}
       description: >-
         A range outside the watcher's window is read from the configured sources. Past the limit on
         concurrent diagnoses, the answer is 429.
@@ -224,7 +248,7 @@ paths:
           application/json:
             schema:
               type: object
-              description: One record of a change file (see sensors.md)
+              description: One record of a change file (see sensors.md), with a text, a kind or a component
               properties:
                 start: {type: [string, number], description: Not a relative time. The default is now}
                 end: {type: [string, number]}
@@ -279,6 +303,11 @@ components:
       in: query
       schema: {type: string}
       description: A POST needs it if the config has several instances
+    timezone:
+      name: timezone
+      in: query
+      schema: {type: string}
+      description: Such as Europe/Berlin, for times that name no zone. The default is the config's
     search:
       name: search
       in: query
@@ -287,7 +316,7 @@ components:
   responses:
     Error:
       description: >-
-        400 for bad input, 401 without the token, 403 from another origin, 404, 405, 413 for a body
+        400 for bad input, 401 without the token, 403 from another origin, 404, 405, 409, 413 for a body
         over 4 MiB, 415 unless it is JSON, 429, and 503 if the store or a source failed.
       content:
         application/json:
@@ -314,7 +343,7 @@ components:
     Verdict: {enum: [fault, workload, environment, unexplained, none]}
     Status:
       type: object
-      required: [version, instance, now, watching, ready, start, end, step_seconds, series,
+      required: [version, instance, now, watching, ready, current, start, end, step_seconds, series,
                  staleness_seconds, lag_seconds, error, config_error, undelivered_messages, warnings]
       properties:
         version: {type: string}
@@ -322,6 +351,7 @@ components:
         now: {$ref: "#/components/schemas/Time"}
         watching: {type: boolean, description: False if no source is configured}
         ready: {type: boolean}
+        current: {type: boolean, description: "False once the data is three epochs (at least 15 s) overdue, or a poll for it has failed"}
         start: {$ref: "#/components/schemas/MaybeTime", description: Of the data in the window}
         end: {$ref: "#/components/schemas/MaybeTime"}
         step_seconds: {$ref: "#/components/schemas/Number"}
@@ -382,7 +412,7 @@ components:
       properties:
         instance: {type: string}
         expression: {type: string}
-        state: {enum: [healthy, violating, unknown], description: In the latest epoch}
+        state: {enum: [healthy, violating, unknown], description: In the latest epoch; unknown unless that is current}
         error: {$ref: "#/components/schemas/Text", description: Why it cannot be judged}
         incident: {$ref: "#/components/schemas/MaybeId", description: The one that is open}
         subject: {$ref: "#/components/schemas/Text"}
@@ -396,6 +426,7 @@ components:
         label: {$ref: "#/components/schemas/Text"}
         component: {$ref: "#/components/schemas/Text"}
         part: {$ref: "#/components/schemas/Text"}
+        also: {$ref: "#/components/schemas/Text", description: "Other faults at the same time, as `web/cpu + api`"}
         note: {$ref: "#/components/schemas/Text"}
     Incidents:
       type: object
@@ -464,12 +495,28 @@ components:
             properties: {id: {$ref: "#/components/schemas/Id"}, similarity: {type: number}}
         known_as: {$ref: "#/components/schemas/Text"}
         annotation: {$ref: "#/components/schemas/Annotation"}
+        annotation_version: {type: string, description: Changes whenever the annotation does}
         exhibits: {type: object, description: What the charts are drawn from}
         open: {type: boolean, description: The watcher has not seen it end}
         merged_into:
           $ref: "#/components/schemas/MaybeId"
           description: The incident of the same cause whose messages speak for this one
         alerts: {type: array, items: {type: string}, description: The names of the alerts that it explains}
+    Group:
+      type: object
+      required: [lead, incidents, alerts]
+      properties:
+        lead: {$ref: "#/components/schemas/Id", description: The incident whose messages speak for all}
+        incidents:
+          type: array
+          items:
+            type: object
+            required: [id, slo, open]
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              slo: {$ref: "#/components/schemas/Text", description: Null if an alert opened it}
+              open: {type: boolean}
+        alerts: {type: array, items: {type: string}, description: The names of those that still fire}
     ListedIncident:
       type: object
       required: [id, instance, start, end, verdict, cause, annotation]

@@ -40,6 +40,9 @@ TEST(it_shows_what_it_watches) {
     g_auto(Answer) slos = daemon_get(daemon, "/api/v1/slos?start=2026-03-02T10:00Z&end=now");
     assert_json(slos.json, "slos/0/curve/values/#", "40");
     assert_json(slos.json, "slos/0/limit_high", "0.5");
+    /* The file stopped ten minutes ago. */
+    assert_json(slos.json, "slos/0/state", "unknown");
+    assert_json(status.json, "current", "false");
     g_auto(Answer) models = daemon_get(daemon, "/api/v1/models?instance=default");
     assert_json(models.json, "accuracy/#", "11");
     assert_json(models.json, "models/0/trusted", "true");
@@ -85,12 +88,32 @@ TEST(an_annotation_names_the_recurrence_and_can_be_searched) {
     assert_contains(text.text, "backup");
 }
 
+TEST(an_annotation_that_changed_since_it_was_read_is_not_overwritten) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Daemon) daemon = shop_serve(scratch);
+    g_auto(Answer) page = daemon_get(daemon, "/api/v1/incidents");
+    g_autofree char *path =
+        g_strdup_printf("/api/v1/incidents/%s/annotation", json_at(&page.json, "incidents/0/id"));
+    const char *read = json_at(&page.json, "incidents/0/annotation_version");
+    answer_expect(daemon, path, "{'part': 'disk'}", NULL, 400, "component");
+    g_auto(Answer) first =
+        daemon_post(daemon, path, "{'component': 'api', 'if_version': '%s'}", read);
+    g_autofree char *stale = g_strdup_printf("{'component': 'db', 'if_version': '%s'}", read);
+    answer_expect(daemon, path, stale, NULL, 409, "someone else");
+    g_auto(Answer) next = daemon_post(daemon, path, "{'note': 'a', 'if_version': '%s'}",
+                                      json_at(&first.json, "incidents/0/annotation_version"));
+    assert_json(next.json, "incidents/0/annotation/component", "api");
+}
+
 TEST(any_range_is_diagnosed_and_kept_only_if_asked) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Daemon) daemon = shop_serve(scratch);
     g_auto(Answer) past = daemon_post(daemon, "/api/v1/diagnoses",
                                       "{'start': '2026-03-02T05:10Z', 'end': 1772428800}");
     assert_json(past.json, "incidents/0/causes/0/component", "api");
+    g_auto(Answer) local = daemon_post(daemon, "/api/v1/diagnoses?timezone=Asia/Tokyo",
+                                       "{'start': '2026-03-02 19:00', 'end': '2026-03-02T10:10Z'}");
+    assert_json(local.json, "incidents/0/start", "2026-03-02T10:00:00Z");
     for (int stores = 0; stores < 2; stores++) {
         g_auto(Answer) answer =
             daemon_post(daemon, "/api/v1/diagnoses",
@@ -133,6 +156,8 @@ TEST(an_alert_is_kept_once_and_its_own_are_dropped) {
     g_auto(Answer) alerts = daemon_get(daemon, "/api/v1/alerts");
     assert_json(alerts.json, "alerts/#", "1");
     assert_json(alerts.json, "alerts/0/end", "null");
+    g_auto(Answer) groups = daemon_get(daemon, "/api/v1/groups");
+    assert_json(groups.json, "groups/#", "0");
 }
 
 TEST(a_bad_request_is_told_what_is_wrong) {
@@ -144,7 +169,8 @@ TEST(a_bad_request_is_told_what_is_wrong) {
     } cases[] = {
         {"/api/v1/nothing", NULL, 404, "no such route"},
         {"/api/v1/diagnoses", NULL, 405, "POST"},
-        {"/api/v1/incidents/0000000000000000", NULL, 404, "no incident"},
+        {"/api/v1/incidents/0000000000000000", NULL, 404,
+         ": \"there is no incident 0000000000000000\""},
         {"/api/v1/incidents/store.db", NULL, 404, "not an incident's id"},
         {"/api/v1/incidents?limit=-1", NULL, 400, "limit must be"},
         {"/api/v1/incidents?start=soon", NULL, 400, "start: "},
@@ -167,6 +193,10 @@ TEST(a_bad_request_is_told_what_is_wrong) {
         {"/api/v1/diagnoses", "{'start': '2099-01-01', 'end': '2099-01-02'}", 400, "data"},
         {"/api/v1/alerts", "{'alerts': [{'status': 'firing'}]}", 400, "fingerprint"},
         {"/api/v1/changes", "{'start': 'teatime', 'text': 'a'}", 400, "teatime"},
+        {"/api/v1/changes", "{}", 400, "needs a text"},
+        {"/api/v1/changes", "{'txet': 'v2', 'kind': ''}", 400, "needs a text"},
+        {"/api/v1/incidents/0/report?timezone=Mars", NULL, 400, "not a time zone"},
+        {"/api/v1/incidents/0/report?timezone=./UTC", NULL, 400, "must be a name"},
     };
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Daemon) daemon = shop_serve(scratch);
@@ -187,6 +217,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_what_it_watches),
         cmocka_unit_test(an_annotation_names_the_recurrence_and_can_be_searched),
+        cmocka_unit_test(an_annotation_that_changed_since_it_was_read_is_not_overwritten),
         cmocka_unit_test(any_range_is_diagnosed_and_kept_only_if_asked),
         cmocka_unit_test(a_change_event_is_kept_once_and_shows_in_a_diagnosis),
         cmocka_unit_test(an_alert_is_kept_once_and_its_own_are_dropped),

@@ -116,7 +116,7 @@ TEST(sighup_reloads_the_config_and_a_bad_one_leaves_the_old_in_force) {
     story_write(scratch, "60.");
     scratch_write(scratch, "culprit.yaml", WATCHED "slo: " STORY_SLO);
     g_autoptr(Daemon) daemon = daemon_start(scratch_folder(scratch), "--speed 1000");
-    g_auto(Answer) first = daemon_await(daemon, "/api/v1/slos", "slos/0/state", "healthy");
+    g_auto(Answer) first = daemon_await(daemon, "/api/v1/slos", "slos/0/expression", STORY_SLO);
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
         scratch_write(scratch, "culprit.yaml", refused[i][0]);
         kill(daemon_process(daemon), SIGHUP);

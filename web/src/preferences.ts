@@ -13,13 +13,15 @@ function paint(dark: boolean) {
 
 /** `chosen` is null to follow the system. */
 export function themeButton(chosen: string | null = null, onChoice?: (theme: string) => void) {
+  let theme = chosen;
+  const apply = () => paint(theme ? theme === "dark" : systemIsDark.matches);
   const toggle = () => {
-    const dark = document.documentElement.dataset.theme !== "dark";
-    paint(dark);
-    onChoice?.(dark ? "dark" : "light");
+    theme = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+    apply();
+    onChoice?.(theme);
   };
-  paint(chosen ? chosen === "dark" : systemIsDark.matches);
-  systemIsDark.addEventListener("change", () => paint(systemIsDark.matches));
+  apply();
+  systemIsDark.addEventListener("change", apply);
   const name = "Switch between light and dark";
   return h("button", { class: "theme", title: name, "aria-label": name, onclick: toggle });
 }

@@ -6,7 +6,7 @@ import { instant, shortId } from "./format";
 import { answerOf } from "./incident/answer";
 import { incidentView } from "./incident/view";
 import { themeButton, zoneMenu } from "./preferences";
-import type { Diagnoses } from "./types";
+import type { Diagnoses, Incident } from "./types";
 import { list, panel, remark, topBar } from "./widgets";
 
 const data = document.getElementById("data");
@@ -14,8 +14,26 @@ const { incidents, warnings }: Diagnoses = JSON.parse(data?.textContent ?? "");
 const main = h("main");
 const menu = h("select", { class: "grow", "aria-label": "Incident" });
 
+const nameOf = (incident: Incident) => `${instant(incident.start)}, ${answerOf(incident).cause}`;
+
+/** Another incident in its place would be taken for the one that was meant. */
+function unclearView(prefix: string, matches: number) {
+  const links = incidents.map((each) => h("a", { href: `#${each.id}` }, nameOf(each)));
+  return [
+    h("h1", {}, `${matches > 0 ? "Several incidents start" : "No incident starts"} with ${prefix}`),
+    panel("In this report", null, list(links)),
+  ];
+}
+
 function show() {
-  const incident = incidents.find(({ id }) => `#${id}` === location.hash) ?? incidents.at(-1);
+  const prefix = location.hash.slice(1).toLowerCase();
+  const matches = incidents.filter(({ id }) => id.startsWith(prefix));
+  if (prefix && matches.length !== 1 && incidents.length > 0) {
+    fill(menu);
+    fill(main, unclearView(prefix, matches.length));
+    return;
+  }
+  const incident = matches.at(-1);
   if (!incident) {
     const warned = warnings.length > 0 && panel("Warnings", null, list(warnings));
     fill(
@@ -27,7 +45,7 @@ function show() {
     return;
   }
   const options = incidents.map((each, i) => {
-    const name = `${i + 1} of ${incidents.length}: ${instant(each.start)}, ${answerOf(each).cause}`;
+    const name = `${i + 1} of ${incidents.length}: ${nameOf(each)}`;
     return h("option", { value: each.id, selected: each === incident }, name);
   });
   fill(menu, options);

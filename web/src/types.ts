@@ -40,6 +40,8 @@ export interface Annotation {
   label: string | null;
   component: string | null;
   part?: string | null;
+  /** Other faults at the same time: "web/cpu + api". */
+  also?: string | null;
   note: string | null;
 }
 
@@ -84,6 +86,8 @@ export interface Match extends Span, Annotation {
   id: string;
   instance: string;
   similarity: number;
+  fix: string | null;
+  occurrences: number;
   differences: { series: string; message: string | null; now: number; then: number }[];
 }
 
@@ -116,6 +120,10 @@ export interface Incident extends Span {
   annotation: Annotation;
   similar: Match[];
   known_as: string | null;
+  /** Of the problem that it is labelled with, or known as. */
+  fix: string | null;
+  review: "confirmed" | "corrected" | null;
+  seen_before: { heading: string | null; incidents: string[] };
   phases: { start: string; label: string }[];
   baseline: {
     start: string | null;
@@ -127,6 +135,8 @@ export interface Incident extends Span {
   };
   trained: boolean;
   exact: boolean;
+  /** Only the service knows them. */
+  alerts?: string[];
 }
 
 export interface FullIncident extends Incident {

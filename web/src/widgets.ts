@@ -31,12 +31,13 @@ export function meter(share: number, text: string) {
   return h("span", "meter", h("span", "track", bar), h("span", "figure", text));
 }
 
-/** On a phone each row becomes a card, whose cells carry their column's name. */
-export function table(columns: string[], rows: Child[][]) {
+/** On a phone each row becomes a card, whose cells carry their column's name. `keys` tell the
+ * rows apart when the page is drawn again. */
+export function table(columns: string[], rows: Child[][], keys: string[] = []) {
   const head = columns.map((name) => h("th", { scope: "col" }, name));
-  const body = rows.map((row) => {
+  const body = rows.map((row, at) => {
     const cells = row.map((cell, i) => h("td", { "data-name": columns[i] }, h("div", {}, cell)));
-    return h("tr", {}, cells);
+    return h("tr", { "data-key": keys[at] }, cells);
   });
   return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body));
 }

@@ -4,7 +4,7 @@ import axe from "axe-core";
 import { type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 
 /** For anything that is awaited: only a fault takes that long, however busy the machine. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 
 export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
@@ -31,6 +31,7 @@ export async function visit(
   await page.addInitScript(() =>
     Object.defineProperty(document, "hidden", { value: true, configurable: true }),
   );
+  await page.clock.install();
   try {
     await page.goto(url);
     await use(page, faults);
@@ -39,6 +40,26 @@ export async function visit(
     assert.deepEqual(faults, []);
   }
 }
+
+/** Takes away the faults that the test brought about; there must be some. */
+export function expectFaults(faults: string[], expected: RegExp) {
+  assert.notEqual(faults.length, 0);
+  for (const fault of faults.splice(0)) {
+    assert.match(fault, expected);
+  }
+}
+
+/** Lets the page refresh once. */
+export async function refresh(page: Page) {
+  await page.clock.fastForward("00:16");
+  await page.evaluate(() => {
+    Reflect.deleteProperty(document, "hidden");
+    document.dispatchEvent(new Event("visibilitychange"));
+    Object.defineProperty(document, "hidden", { value: true, configurable: true });
+  });
+}
+
+export const button = (page: Page, name: string) => page.getByRole("button", { name });
 
 /** Waits until it holds the text. */
 export const shows = (place: Locator, text: string | RegExp) =>

@@ -2,8 +2,18 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
-import type { Diagnoses } from "../src/types";
-import { assertSound, browser, pointOn, region, shows, tabTo, visit } from "./browser";
+import {
+  assertSound,
+  browser,
+  button,
+  expectFaults,
+  pointOn,
+  refresh,
+  region,
+  shows,
+  tabTo,
+  visit,
+} from "./browser";
 import { serve } from "./server";
 import { CACHE, DB, DEPLOY, LABEL, MINUTES, NOTE, ONSETS, Service, SLO } from "./service";
 
@@ -12,9 +22,7 @@ const NOW = MINUTES - 10;
 
 const service = new Service();
 const server = await serve(service, ["--clock", service.time(NOW)]);
-const stored = (id = ""): Diagnoses["incidents"] =>
-  JSON.parse(service.culprit("incidents", ...(id ? [id] : []), "--json")).incidents;
-const [third = "", second = "", first = ""] = stored().map(({ id }) => id);
+const [third = "", second = "", first = ""] = service.incidents().map(({ id }) => id);
 const at = (path: string) => `${server.url}#/${path}`;
 
 after(async () => {
@@ -22,8 +30,6 @@ after(async () => {
   assert.equal(await server.stop(), 0);
   service.remove();
 });
-
-const button = (page: Page, name: string) => page.getByRole("button", { name });
 
 async function saved(page: Page, annotation: string) {
   await shows(page.locator(".annotated"), annotation);
@@ -37,6 +43,7 @@ test("the live page shows the SLO, and dragging over it diagnoses that range", (
     assert.equal(await region(page, "Recent incidents").locator("tbody tr").count(), 3);
     await assertSound(page, "live");
     const chart = page.getByRole("slider");
+    const before = service.incidents(second)[0]?.start;
     await page.mouse.move(...(await pointOn(chart, (ONSETS[1] + 1) / NOW)));
     await page.mouse.down();
     await page.mouse.move(...(await pointOn(chart, (ONSETS[1] + 18) / NOW)), { steps: 2 });
@@ -46,7 +53,8 @@ test("the live page shows the SLO, and dragging over it diagnoses that range", (
     await shows(region(page, "Answer"), /Length\s*(16|18|20) min/);
     await shows(page.locator(".banner"), `overlaps incident ${second.slice(0, 8)}`);
     await button(page, "Keep it").click();
-    await page.waitForURL(at(`incidents/${second}`));
+    await page.waitForURL(/#\/incidents\//);
+    assert.deepEqual(service.incidents(second)[0]?.start, before);
   }));
 
 test("a range can be chosen by keyboard, or typed", () =>
@@ -66,13 +74,11 @@ test("a range can be chosen by keyboard, or typed", () =>
 
 test("the live page follows the server, and keeps what is being typed", () =>
   visit(at("models"), async (page) => {
-    await page.clock.install();
     await page.getByRole("link", { name: "Live" }).click();
     await page.getByText("any other range").click();
     await page.getByLabel("From").fill("-2");
     await server.post("changes", { start: service.time(NOW - 5), kind: "job", text: "reindex" });
-    await page.evaluate(() => Reflect.deleteProperty(document, "hidden"));
-    await page.clock.fastForward("01:00");
+    await refresh(page);
     await shows(region(page, "Changes"), "reindex");
     await page.keyboard.type("h");
     assert.equal(await page.getByLabel("From").inputValue(), "-2h");
@@ -88,12 +94,13 @@ test("one click confirms or corrects a diagnosis, and a form names it", () =>
     await saved(page, `in ${DB}`);
     await page.getByLabel("Label").fill(LABEL);
     await page.getByLabel("What fixed it").fill(NOTE);
-    await page.keyboard.press("Enter");
+    await page.keyboard.press("Control+Enter");
     await saved(page, NOTE);
-    assert.deepEqual(stored(first)[0]?.annotation, {
+    assert.deepEqual(service.incidents(first)[0]?.annotation, {
       label: LABEL,
       component: DB,
       part: "disk",
+      also: null,
       note: NOTE,
     });
     await page.goto(at(`incidents/${second}`));
@@ -109,19 +116,20 @@ test("one click confirms or corrects a diagnosis, and a form names it", () =>
 test("the list shows what recurs, confirms, searches, and leads to a comparison", () =>
   visit(at("incidents"), async (page) => {
     await page
-      .getByRole("row")
+      .locator(`tr[data-key="${second}"]`)
       .filter({ hasText: `like ${LABEL}` })
       .getByRole("button")
       .click();
     await shows(page.getByRole("status"), "saved");
-    assert.equal(stored(second)[0]?.annotation.label, LABEL);
+    assert.equal(service.incidents(second)[0]?.annotation.label, LABEL);
     await shows(region(page, "Recurring problems").getByRole("row"), `${LABEL}${DB}2`);
     await assertSound(page, "incidents");
     await page.getByRole("searchbox").fill(LABEL);
     await page.keyboard.press("Enter");
-    await region(page, "2 incidents").waitFor();
+    const total = service.incidents().length;
+    await region(page, `${total - 1} incidents`).waitFor();
     await page.goBack();
-    await region(page, "3 incidents").waitFor();
+    await region(page, `${total} incidents`).waitFor();
     for (const id of [second, third]) {
       await page.getByLabel(`Choose ${id.slice(0, 8)}`).press("Space");
     }
@@ -174,7 +182,7 @@ test("an open incident is answered first, beside its alert", async () => {
   await paged.post("alerts", { alerts: [alert] });
   await paged.until("api/v1/alerts", /"incident": "/);
   await visit(paged.url, async (page) => {
-    await shows(region(page, "Answer"), `Explains ${LABEL}`);
+    await shows(region(page, "Answer"), `Firing: ${LABEL}`);
     await shows(region(page, "Answer"), `${DB}, disk`);
     await shows(region(page, SLO), "Broken");
     await assertSound(page, "paged");
@@ -198,11 +206,12 @@ test("a server with a token asks for it, and one with no source shows its store"
     await shows(region(page, "Recent incidents"), LABEL);
     await page.getByRole("link", { name: "Beliefs" }).click();
     await shows(page.locator("main"), "no nodes yet");
+    await button(page, "Sign out").click();
+    await page.getByLabel("Token").waitFor();
+    assert.equal(await page.evaluate(() => sessionStorage.length), 0);
     assert.equal(await guarded.stop(), 0);
     await page.getByRole("link", { name: "Models" }).click();
     await shows(page.locator(".banner"), "does not answer");
-    for (const fault of faults.splice(0)) {
-      assert.match(fault, /status of 401|ERR_CONNECTION/);
-    }
+    expectFaults(faults, /status of 401|ERR_CONNECTION/);
   }).finally(guarded.stop);
 });

@@ -40,5 +40,6 @@ export async function serve(service: Service, words: string[], token?: string) {
     });
     assert(answer.ok, await answer.text());
   };
-  return { url, post, until, stop };
+  const signal = (name: NodeJS.Signals) => child.kill(name);
+  return { url, post, until, stop, signal };
 }

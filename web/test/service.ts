@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Diagnoses } from "../src/types";
 
 export const CULPRIT = process.env.CULPRIT ?? "culprit";
 
@@ -83,6 +84,11 @@ export class Service {
   culprit(...words: string[]) {
     const env = { ...process.env, CULPRIT_STORE: "" };
     return execFileSync(CULPRIT, words, { cwd: this.folder, env, encoding: "utf8", stdio: "pipe" });
+  }
+
+  /** Those in the store, latest first; or the one with this id. */
+  incidents(...id: string[]): Diagnoses["incidents"] {
+    return JSON.parse(this.culprit("incidents", ...id, "--json")).incidents;
   }
 
   remove() {

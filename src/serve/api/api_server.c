@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "serve/api/admission.h"
+#include "serve/api/client_error.h"
 #include "serve/api/routes.h"
 
 struct ApiServer {
@@ -162,7 +163,8 @@ static enum MHD_Result arrival_answer(ApiServer *server, Connection *connection,
     }
     g_free(exchange.text);
     unsigned by_code = error_is_input(error) ? MHD_HTTP_BAD_REQUEST : MHD_HTTP_SERVICE_UNAVAILABLE;
-    return refusal_send(connection, exchange.status ? exchange.status : by_code, error->message);
+    g_autofree char *reason = client_error(error->message, state.config->store);
+    return refusal_send(connection, exchange.status ? exchange.status : by_code, reason);
 }
 
 static enum MHD_Result arrival_answer_in_turn(ApiServer *server, Connection *connection,

@@ -125,6 +125,16 @@ bool changes_list(Exchange *exchange, GError **error) {
            changes_answer(exchange, changes, range, NULL);
 }
 
+/* An event that says nothing could still be blamed for an incident. */
+static bool changes_check(const GArray *changes, GError **error) {
+    bool says = changes->len > 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = &g_array_index(changes, Change, i);
+        says &= change->component || change->kind != CHANGE_OTHER || *change->text;
+    }
+    return says || error_set(error, ERROR_INPUT, "a change needs a text, a kind or a component");
+}
+
 /* JSON is checked first, so that nothing compressed reaches the reader. */
 bool changes_receive(Exchange *exchange, GError **error) {
     const Config *config = exchange->state.config;
@@ -137,6 +147,7 @@ bool changes_receive(Exchange *exchange, GError **error) {
     g_autoptr(GArray) changes = changes_new();
     g_autoptr(Notices) notices = notices_new(NULL, NULL);
     return stream && change_file_read(stream, &options, exchange->now, changes, notices, error) &&
+           changes_check(changes, error) &&
            store_save_changes(exchange->store, config_instance(config), changes, error) &&
            changes_answer(exchange, changes, (TimeRange){INT64_MIN, INT64_MAX}, notices);
 }

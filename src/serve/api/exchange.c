@@ -37,10 +37,27 @@ bool exchange_count(const Exchange *exchange, const char *name, size_t most, siz
     return true;
 }
 
+GTimeZone *exchange_zone(const Exchange *exchange, GError **error) {
+    const char *name = exchange_parameter(exchange, "timezone");
+    GTimeZone *configured = exchange->state.config->time.zone;
+    if (!name) {
+        return configured ? g_time_zone_ref(configured) : g_time_zone_new_utc();
+    }
+    /* GLib would open a path. */
+    if (*name == '/' || strchr(name, '.')) {
+        error_set(error, ERROR_INPUT, "timezone must be a name such as Europe/Berlin");
+        return NULL;
+    }
+    return time_zone_parse(name, error);
+}
+
 bool exchange_time(const Exchange *exchange, const char *name, const char *text, TimeMs *time,
                    GError **error) {
-    TimeContext context = exchange->state.config->time;
-    context.now = exchange->now;
+    g_autoptr(GTimeZone) zone = exchange_zone(exchange, error);
+    if (!zone) {
+        return false;
+    }
+    TimeContext context = {exchange->now, zone, exchange->state.config->time.date_order};
     bool ok = instant_parse(text, &context, time, error) &&
               ((*time >= 0 && *time < TALLY_END_MS) ||
                error_set(error, ERROR_INPUT, "give a time from 1970 to 2105"));

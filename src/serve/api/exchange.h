@@ -42,11 +42,14 @@ bool exchange_check_instance(const Exchange *exchange, GError **error);
 bool exchange_count(const Exchange *exchange, const char *name, size_t most, size_t *count,
                     GError **error);
 
-/* As typed on a command line, and by the service's clock. */
+/* That of the parameter `timezone`, or else the config's. The caller unrefs it. */
+GTimeZone *exchange_zone(const Exchange *exchange, GError **error);
+
+/* As typed on a command line, in that zone, and by the service's clock. */
 bool exchange_time(const Exchange *exchange, const char *name, const char *text, TimeMs *time,
                    GError **error);
 
-/* From the parameters `from` and `to`; all of time without them. */
+/* From the parameters `start` and `end`; all of time without them. */
 bool exchange_range(const Exchange *exchange, TimeRange *range, GError **error);
 
 /* The body, which must be one object. */

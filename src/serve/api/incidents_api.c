@@ -4,9 +4,11 @@
 #include "report/html.h"
 #include "report/json_fields.h"
 #include "report/markdown.h"
+#include "report/seen_before.h"
 #include "report/survey_report.h"
 #include "serve/api/routes.h"
 #include "store/alerts.h"
+#include "store/annotations.h"
 #include "store/cases.h"
 #include "store/codec.h"
 #include "store/incidents.h"
@@ -14,12 +16,25 @@
 
 enum { USUAL_PAGE = 100, LONGEST_PAGE = 500, MOST_NAME_BYTES = 256, MOST_NOTE_BYTES = 64 * 1024 };
 
+/* Differs whenever the annotation does, as an entity tag would. */
+static char *annotation_version(const Annotation *annotation) {
+    JsonWriter *writer = json_answer_begin();
+    annotation_write_json(writer, annotation);
+    json_end_object(writer);
+    g_autofree char *text = json_writer_finish(writer);
+    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    digest[ID_DIGITS] = '\0';
+    return digest;
+}
+
 /* Needs an open transaction. */
 static void incident_write(JsonWriter *writer, Store *store, const Diagnosis *diagnosis,
                            bool in_full) {
     Case known = case_find(store, diagnosis->id);
     json_begin_object(writer, NULL);
     diagnosis_write_json_members(writer, diagnosis, in_full);
+    g_autofree char *version = annotation_version(&diagnosis->annotation);
+    json_write_string(writer, "annotation_version", version);
     json_write_bool(writer, "open", known.open);
     json_write_id(writer, "merged_into", known.lead == known.id ? 0 : known.lead);
     g_autoptr(GArray) alerts = alerts_read_of(store, diagnosis->id);
@@ -122,8 +137,10 @@ bool incident_report(Exchange *exchange, GError **error) {
     static const char *const formats[] = {"html", "markdown"};
     const char *format = exchange_parameter(exchange, "format");
     unsigned is_markdown = 0;
+    g_autoptr(GTimeZone) zone = exchange_zone(exchange, error);
     g_autoptr(Diagnosis) diagnosis =
-        !format || config_choose(format, formats, G_N_ELEMENTS(formats), &is_markdown, error)
+        zone && (!format ||
+                 config_choose(format, formats, G_N_ELEMENTS(formats), &is_markdown, error))
             ? incident_load(exchange, error)
             : NULL;
     if (!diagnosis) {
@@ -131,7 +148,7 @@ bool incident_report(Exchange *exchange, GError **error) {
     }
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, diagnosis);
-    PageStyle style = {.zone = exchange->state.config->time.zone, .now = exchange->now};
+    PageStyle style = {.zone = zone, .now = exchange->now};
     exchange->file_name = g_strconcat("incident-", id_text(diagnosis->id).digits,
                                       is_markdown ? ".md" : ".html", NULL);
     return is_markdown ? exchange_answer(exchange, "text/markdown; charset=utf-8",
@@ -150,29 +167,64 @@ static void change_describe(Codec *codec, void *record) {
     field_describe(codec, "label", &change->label, MOST_NAME_BYTES);
     field_describe(codec, "component", &change->component, MOST_NAME_BYTES);
     field_describe(codec, "part", &change->part, MOST_NAME_BYTES);
+    field_describe(codec, "also", &change->also, (size_t)MOST_ORIGINS * MOST_NAME_BYTES);
     field_describe(codec, "note", &change->note, MOST_NOTE_BYTES);
 }
 
 /* 200 promises that it outlives this machine. */
-static bool annotation_answer(Exchange *exchange, GError **error) {
+static bool annotation_answer(Exchange *exchange, const Annotation *change, GError **error) {
     bool is_shared = fleet_flush(exchange->fleet);
-    if (!incident_show(exchange, error)) {
+    g_autoptr(Notices) notices = notices_new(NULL, NULL);
+    g_autoptr(Diagnosis) diagnosis = incident_load(exchange, error);
+    if (!diagnosis ||
+        !store_check_annotation(exchange->store, diagnosis->id, change,
+                                exchange->state.config->expertise, notices, error) ||
+        !incident_answer(exchange, diagnosis, notices, error)) {
         return false;
     }
     exchange->status = is_shared ? 200 : 202;
     return true;
 }
 
+static bool change_check(Exchange *exchange, uint64_t id, const Annotation *change,
+                         const JsonNode *if_version, GError **error) {
+    g_autoptr(Diagnosis) stored = store_load_incident(exchange->store, id, error);
+    if (!stored) {
+        return false;
+    }
+    g_autofree char *version = annotation_version(&stored->annotation);
+    if (if_version && g_strcmp0(if_version->text, version) != 0) {
+        exchange->status = 409;
+        return error_set(error, ERROR_INPUT,
+                         "someone else has changed this annotation since it was read");
+    }
+    const char *component = change->component ? change->component : stored->annotation.component;
+    bool needs_one = (change->part && *change->part) || (change->also && *change->also);
+    return !needs_one || (component && *component) ||
+           error_set(error, ERROR_INPUT,
+                     "a part or another fault needs a component; name that too");
+}
+
+/* In one transaction, so that nobody comes between the check and the change. */
+static bool change_store(Exchange *exchange, uint64_t id, const Annotation *change,
+                         const JsonNode *if_version, GError **error) {
+    sql_begin(exchange->store, SQL_WRITE);
+    bool ok = change_check(exchange, id, change, if_version, error) &&
+              store_annotate(exchange->store, id, change, error);
+    return sql_end(exchange->store, ok ? error : NULL) && ok;
+}
+
 bool incident_annotate(Exchange *exchange, GError **error) {
-    static const char *const keys[] = {"label", "component", "part", "note", NULL};
+    static const char *const keys[] = {"label", "component",  "part", "also",
+                                       "note",  "if_version", NULL};
     g_auto(JsonTree) tree = {0};
     g_auto(Annotation) change = {0};
     uint64_t id = 0;
     return exchange_parse_body(exchange, &tree, error) && members_check(tree.root, keys, error) &&
            codec_decode(change_describe, tree.root, &change, error) &&
            id_resolve(exchange, &id, error) &&
-           store_annotate(exchange->store, id, &change, error) &&
-           annotation_answer(exchange, error);
+           change_store(exchange, id, &change, json_node_member(tree.root, "if_version"), error) &&
+           annotation_answer(exchange, &change, error);
 }
 
 typedef struct {

@@ -37,6 +37,8 @@ Handler incidents_list, incident_show, incident_report, incident_annotate, probl
 Handler alerts_list, alerts_receive, changes_list, changes_receive;
 /* fleet_api.c */
 Handler fleet_show;
+/* groups_api.c */
+Handler groups_list;
 /* knowledge_api.c */
 Handler beliefs_show, models_list;
 /* status_api.c */

@@ -2,10 +2,25 @@
 #include <unistd.h>
 
 #include "report/json_fields.h"
+#include "serve/api/client_error.h"
 #include "serve/api/routes.h"
 #include "store/cases.h"
 #include "store/exhibit_records.h"
 #include "store/outbox.h"
+
+/* How late an epoch may be and still speak for the present: a poll takes time, and files are
+ * written in bursts. */
+enum { LATE_EPOCHS = 3 };
+#define LEAST_LATENESS_MS (15 * SECOND_MS)
+
+/* By the clock alone, since a watcher that hangs, or whose files have stopped, reports nothing. */
+static bool is_current(const ServiceStatus *state, TimeMs now) {
+    const Supply *supply = &state->watch.supply;
+    TimeMs lateness = now - supply->delay_ms - outlook_span(state->outlook).end;
+    bool has_missed_one = state->error && service_status_lag(state, now) > 0;
+    return state->outlook && !has_missed_one &&
+           lateness <= MAX(LATE_EPOCHS * supply->step_ms, LEAST_LATENESS_MS);
+}
 
 static const Frame *frame_of(const ServiceStatus *state) {
     const Outlook *outlook = outlook_whole(state->outlook);
@@ -36,12 +51,14 @@ bool status_show(Exchange *exchange, GError **error) {
     json_write_time(writer, "now", exchange->now);
     json_write_bool(writer, "watching", intake_is_configured(state->config));
     json_write_bool(writer, "ready", state->is_ready);
+    json_write_bool(writer, "current", is_current(state, exchange->now));
     json_write_range(writer, outlook_span(state->outlook));
     json_write_number(writer, "step_seconds", step ? (double)step / SECOND_MS : NAN);
     json_write_integer(writer, "series", frame ? (int64_t)frame_series_count(frame) : 0);
     json_write_number(writer, "staleness_seconds", service_status_staleness(state, exchange->now));
     json_write_number(writer, "lag_seconds", service_status_lag(state, exchange->now));
-    json_write_string(writer, "error", state->error);
+    g_autofree char *failure = client_error(state->error, state->config->store);
+    json_write_string(writer, "error", failure);
     json_write_string(writer, "config_error", state->config_error);
     sql_begin(exchange->store, SQL_READ);
     json_write_integer(writer, "undelivered_messages", outbox_count(exchange->store));
@@ -60,8 +77,8 @@ static EpochState latest_state(const Outlook *outlook, const LiveSlo *slo) {
         return EPOCH_UNKNOWN;
     }
     const Frame *frame = outlook->observations->frame;
-    bool is_current = frame_span(frame).end + frame_step(frame) > outlook->window.end;
-    return is_current ? slo->states[frame_epoch_count(frame) - 1] : EPOCH_UNKNOWN;
+    bool has_latest = frame_span(frame).end + frame_step(frame) > outlook->window.end;
+    return has_latest ? slo->states[frame_epoch_count(frame) - 1] : EPOCH_UNKNOWN;
 }
 
 /* Of several comparisons, the chart shows the one that fails most in the range. */
@@ -87,7 +104,8 @@ static void chart_write(JsonWriter *writer, const Outlook *outlook, const LiveSl
     objective_breach_clear(&breach);
 }
 
-static void slos_write(JsonWriter *writer, const Outlook *outlook, TimeRange range, Store *store) {
+static void slos_write(JsonWriter *writer, const Outlook *outlook, bool current, TimeRange range,
+                       Store *store) {
     static const char *const states[] = {"unknown", "healthy", "violating"};
     g_autoptr(GArray) cases = cases_read(store, config_instance(outlook->config));
     for (guint i = 0; i < outlook->slos->len; i++) {
@@ -95,8 +113,10 @@ static void slos_write(JsonWriter *writer, const Outlook *outlook, TimeRange ran
         json_begin_object(writer, NULL);
         json_write_string(writer, "instance", config_instance(outlook->config));
         json_write_string(writer, "expression", slo->text);
-        json_write_string(writer, "state", states[latest_state(outlook, slo)]);
-        json_write_string(writer, "error", slo->problem);
+        json_write_string(writer, "state",
+                          states[current ? latest_state(outlook, slo) : EPOCH_UNKNOWN]);
+        g_autofree char *problem = client_error(slo->problem, outlook->config->store);
+        json_write_string(writer, "error", problem);
         json_write_id(writer, "incident", cases_open_under(cases, slo->text).id);
         chart_write(writer, outlook, slo, range);
         json_end_object(writer);
@@ -115,7 +135,8 @@ bool slos_list(Exchange *exchange, GError **error) {
     for (guint i = 0; i < jobs->len; i++) {
         g_auto(ServiceStatus) state = service_status(g_array_index(jobs, Job, i).service);
         if (state.outlook && state.config->fleet.shard == 0) {
-            slos_write(writer, state.outlook, range, exchange->store);
+            slos_write(writer, state.outlook, is_current(&state, exchange->now), range,
+                       exchange->store);
         }
     }
     json_end_array(writer);

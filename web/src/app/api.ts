@@ -13,12 +13,23 @@ export interface Watched {
   open: boolean;
   merged_into: string | null;
   alerts: string[];
+  annotation_version: string;
+}
+
+/** A member that is left out stays as it is, and empty text removes it. */
+export type AnnotationChange = Partial<Record<keyof Annotation, string>>;
+
+export interface Group {
+  lead: string;
+  incidents: { id: string; slo: string | null; open: boolean }[];
+  alerts: string[];
 }
 
 export interface Status {
   instance: string;
   watching: boolean;
   ready: boolean;
+  current: boolean;
   start: string | null;
   end: string | null;
   step_seconds: number | null;
@@ -32,6 +43,7 @@ export interface Status {
 }
 
 export interface LiveSlo extends Limits {
+  instance: string;
   expression: string;
   state: "healthy" | "violating" | "unknown";
   error: string | null;
@@ -93,6 +105,15 @@ export interface Period extends Accuracy {
 }
 
 export class Unauthorised extends Error {}
+/** Someone else changed the record first. */
+export class Conflict extends Error {}
+/** It may work later. */
+export class Unavailable extends Error {}
+
+export const messageOf = (error: unknown) =>
+  error instanceof Error ? error.message : String(error);
+
+export const hasToken = () => sessionStorage.getItem("token") !== null;
 
 /** For this tab alone, and never in a cookie: so no other origin can make the browser send it. */
 export function setToken(token: string) {
@@ -106,34 +127,51 @@ export function withQuery(path: string, query: Query) {
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
+const READ_PATIENCE_MS = 30_000;
+/** Longer than the server waits for the store, or usually for a source. */
+const WRITE_PATIENCE_MS = 150_000;
+
+function refusal(status: number, text: string) {
+  if (status === 401) {
+    return new Unauthorised(hasToken() ? "That token was refused." : "");
+  }
+  const Kind = status === 409 ? Conflict : status >= 500 || status === 429 ? Unavailable : Error;
+  try {
+    const { error } = JSON.parse(text);
+    return new Kind(`${error[0].toUpperCase()}${error.slice(1)}.`);
+  } catch {
+    // A proxy's error is not JSON.
+    return new Kind(`The server answered ${status}.`);
+  }
+}
+
+/** Resolves to the answer's text. */
 async function request(path: string, body?: object) {
   const token = sessionStorage.getItem("token");
-  const response = await fetch(`api/v1/${path}`, {
+  const [response, text] = await fetch(`api/v1/${path}`, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
     headers: {
       ...(body && { "Content-Type": "application/json" }),
       ...(token && { Authorization: `Bearer ${token}` }),
     },
-  }).catch(() => {
-    throw new Error("culprit does not answer. Is it still running?");
-  });
-  if (response.status === 401) {
-    throw new Unauthorised(token ? "That token was refused." : "");
-  }
+    signal: AbortSignal.timeout(body ? WRITE_PATIENCE_MS : READ_PATIENCE_MS),
+  })
+    .then(async (answer) => [answer, await answer.text()] as const)
+    .catch(() => {
+      throw new Unavailable("culprit does not answer. Is it still running?");
+    });
   if (!response.ok) {
-    // A proxy's error is not JSON.
-    const problem: { error?: string } = await response.json().catch(() => ({}));
-    throw new Error(problem.error ?? `The server answered ${response.status}.`);
+    throw refusal(response.status, text);
   }
-  return response;
+  return text;
 }
 
 const get = async <Body>(path: string, query: Query = {}): Promise<Body> =>
-  (await request(withQuery(path, query))).json();
+  JSON.parse(await request(withQuery(path, query)));
 
 async function one(path: string, body?: object) {
-  const found: Diagnoses<FullIncident & Watched> = await (await request(path, body)).json();
+  const found: Diagnoses<FullIncident & Watched> = JSON.parse(await request(path, body));
   const [incident] = found.incidents;
   if (!incident) {
     throw new Error("There is no such incident.");
@@ -141,10 +179,16 @@ async function one(path: string, body?: object) {
   return { incident, warnings: found.warnings };
 }
 
-const incidentPath = (id: string) => `incidents/${encodeURIComponent(id)}`;
+function incidentPath(id: string) {
+  if (!/^[\da-f]+$/i.test(id)) {
+    throw new Error("This address does not name an incident. Choose one under Incidents.");
+  }
+  return `incidents/${id}`;
+}
 
 export const api = {
-  status: () => get<Status>("status"),
+  status: (instance?: string) => get<Status>("status", { instance }),
+  groups: () => get<{ groups: Group[] }>("groups"),
   slos: (query: Query) => get<{ slos: LiveSlo[] }>("slos", query),
   changes: (query: Query) => get<{ changes: Change[] }>("changes", query),
   incidents: (query: Query) =>
@@ -152,11 +196,11 @@ export const api = {
   problems: (query: Query) => get<{ problems: Problem[] }>("problems", query),
   beliefs: () => get<Network>("beliefs"),
   models: () => get<{ instance: string; models: Model[]; accuracy: Period[] }>("models"),
-  incident: (id: string) => one(incidentPath(id)),
-  annotate: (id: string, change: Partial<Annotation>) =>
-    one(`${incidentPath(id)}/annotation`, change),
-  diagnose: ({ start, end, slo }: Query, store: boolean) =>
-    one("diagnoses", { start, end, slo, store }),
-  report: async (id: string, format: string) =>
-    (await request(withQuery(`${incidentPath(id)}/report`, { format }))).blob(),
+  incident: async (id: string) => one(incidentPath(id)),
+  annotate: (id: string, change: AnnotationChange, if_version: string) =>
+    one(`${incidentPath(id)}/annotation`, { ...change, if_version }),
+  diagnose: ({ start, end, slo, instance, timezone }: Query, store: boolean) =>
+    one(withQuery("diagnoses", { instance, timezone }), { start, end, slo, store }),
+  report: (id: string, format: string, timezone: string) =>
+    request(withQuery(`${incidentPath(id)}/report`, { format, timezone })),
 };

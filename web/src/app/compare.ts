@@ -2,7 +2,7 @@
 import { Cursor } from "../chart";
 import { extremes } from "../chart_axis";
 import { h } from "../dom";
-import { count, percent, shortId } from "../format";
+import { count, instant, percent, shortId } from "../format";
 import { answerView } from "../incident/answer";
 import { cardGrid, evidenceCard, exhibitsOf } from "../incident/evidence";
 import { timelinePanel } from "../incident/timeline";
@@ -29,7 +29,9 @@ function sharedRow(series: string, sides: Side[]) {
   );
   const cards = sides.map(({ incident, cursor }, side) => {
     const exhibit = found[side];
-    return exhibit && evidenceCard(incident, exhibit, cursor, including);
+    const card = exhibit && evidenceCard(incident, exhibit, cursor, including);
+    card?.prepend(faint(`${shortId(incident.id)} · ${instant(incident.start)}`));
+    return card;
   });
   return h("div", "split", cards);
 }
@@ -67,7 +69,9 @@ export const comparePage: Page = async ({ ids: [first = "", second = ""] }) => {
       [a, b].map(({ id }) => link(`incidents/${id}`, `Open ${shortId(id)}`)),
     ),
     pair(({ incident }) => answerView(incident, "h2")),
-    pair(({ incident, cursor }) => timelinePanel(incident, cursor)),
+    pair(({ incident, cursor }) =>
+      timelinePanel(incident, cursor, { beside: incident === a ? b : a }),
+    ),
     pair((side) => ownPanel(side, shared)),
     shared.length > 0 &&
       panel(
@@ -75,7 +79,7 @@ export const comparePage: Page = async ({ ids: [first = "", second = ""] }) => {
         faint(count(shared.length, "sign")),
         shared.map((series) => sharedRow(series, sides)),
       ),
-    pair(({ incident }) => topologyPanel(incident)),
+    pair(({ incident }) => topologyPanel(incident, `Where ${shortId(incident.id)} started`)),
   ];
   return { title: `${shortId(a.id)} and ${shortId(b.id)}`, content };
 };

@@ -3,21 +3,30 @@ import { h } from "../dom";
 import { shortId } from "../format";
 import { answerOf } from "../incident/answer";
 import { incidentView } from "../incident/view";
+import { preferences } from "../preferences";
 import type { Incident, Span } from "../types";
-import { badge, faint } from "../widgets";
-import { api, type Watched } from "./api";
+import { badge, faint, panel } from "../widgets";
+import { api, messageOf, type Query, Unauthorised, Unavailable, type Watched } from "./api";
 import { feedbackPanel } from "./feedback";
-import { banner, go, link, type Page, type Visit } from "./page";
+import { banner, go, heading, link, type Page, type View, type Visit } from "./page";
+import { rangeForm } from "./range_form";
 
 async function download(id: string, format: string, ending: string) {
-  const href = URL.createObjectURL(await api.report(id, format));
+  const href = URL.createObjectURL(new Blob([await api.report(id, format, preferences.zone)]));
   h("a", { href, download: `incident-${shortId(id)}.${ending}` }).click();
   URL.revokeObjectURL(href);
+  return undefined;
 }
 
 function toolbar({ id, open, merged_into, alerts }: Incident & Watched, visit: Visit) {
-  const button = (name: string, format: string, ending: string) =>
-    h("button", { onclick: () => visit.act(() => download(id, format, ending)) }, name);
+  const button = (name: string, format: string, ending: string) => {
+    const work = () => download(id, format, ending);
+    return h(
+      "button",
+      { onclick: () => visit.act({ key: format, doing: "Downloading", work }) },
+      name,
+    );
+  };
   return h(
     "div",
     "heading",
@@ -40,11 +49,14 @@ function toolbar({ id, open, merged_into, alerts }: Incident & Watched, visit: V
 }
 
 export const incidentPage: Page = async (visit) => {
-  const [{ incident, warnings }, status] = await Promise.all([
+  const [{ incident, warnings }, { slos }, status] = await Promise.all([
     api.incident(visit.ids[0] ?? ""),
+    api.slos({ start: "now" }),
     api.status(),
   ]);
-  const onSelect = (span: Span) => go("diagnose", { ...span });
+  const { instance } = incident;
+  const isWatched = [status, ...slos].some((each) => each.instance === instance);
+  const onSelect = (span: Span) => go("diagnose", { ...span, instance });
   const view = incidentView(incident, warnings, {
     actions: feedbackPanel(incident, visit),
     links: ({ id }) => [
@@ -52,7 +64,7 @@ export const incidentPage: Page = async (visit) => {
       " · ",
       link(`compare/${incident.id}/${id}`, "Compare"),
     ],
-    onSelect: status.watching && status.instance === incident.instance ? onSelect : undefined,
+    onSelect: status.watching && isWatched ? onSelect : undefined,
   });
   return {
     title: `${answerOf(incident).cause} · incident ${shortId(incident.id)}`,
@@ -61,7 +73,22 @@ export const incidentPage: Page = async (visit) => {
   };
 };
 
-export const diagnosePage: Page = async ({ query, act }) => {
+function refusedView(error: unknown, query: Query): View {
+  if (error instanceof Unauthorised || error instanceof Unavailable) {
+    throw error;
+  }
+  const content = [
+    heading("Not diagnosed"),
+    banner("alarm", "Error", messageOf(error)),
+    panel("Try another range", null, rangeForm(query)),
+  ];
+  return { title: "Not diagnosed", content };
+}
+
+export const diagnosePage: Page = (visit) =>
+  rangePage(visit).catch((error: unknown) => refusedView(error, visit.query));
+
+const rangePage: Page = async ({ query, act }) => {
   const { incident, warnings } = await api.diagnose(query, false);
   const { start, end, instance } = incident;
   const { incidents } = await api.incidents({ start, end, instance });
@@ -74,18 +101,19 @@ export const diagnosePage: Page = async ({ query, act }) => {
       throw new Error(objections.join(" "));
     }
     go(`incidents/${kept.incident.id}`);
+    return undefined;
   };
   const offer = [
     "A diagnosis of the range that you chose. ",
     stored && [
       "It overlaps ",
       link(`incidents/${stored.id}`, `incident ${shortId(stored.id)}`),
-      ". ",
+      ", which stays as it is. ",
     ],
     h(
       "button",
-      { class: "primary", onclick: () => act(keep) },
-      stored ? "Keep it in that one's place" : "Keep it, to annotate or share",
+      { class: "primary", onclick: () => act({ key: "keep", doing: "Keeping it", work: keep }) },
+      "Keep it, to annotate or share",
     ),
   ];
   const view = incidentView(incident, warnings, {

@@ -1,5 +1,5 @@
 // The stored incidents, and the problems that recur among them.
-import { type Child, h } from "../dom";
+import { type Child, fill, h } from "../dom";
 import { count, duration, instant, lengthOf, shortId } from "../format";
 import { answerOf, causesOf, problemName } from "../incident/answer";
 import type { Incident } from "../types";
@@ -12,19 +12,18 @@ const PAGE_SIZE = 50;
 
 function cause(incident: Incident) {
   const answer = answerOf(incident);
-  return answer.probability === undefined
+  return answer.probability === undefined && !incident.review
     ? badge(answer.tone, answer.lead)
-    : h("b", {}, causesOf(answer, "faint"));
+    : [h("b", {}, causesOf(answer, "faint")), answer.lead === "Corrected" && faint(" corrected")];
 }
 
-function problem(incident: Incident, visit: Visit) {
+function problem(incident: Incident & Watched, visit: Visit) {
   const name = problemName(incident.annotation);
-  // An annotation has one component, so of two faults the button names its own.
-  const { also, cause: first } = answerOf(incident);
+  const { also } = answerOf(incident);
   return name
     ? h("span", "settled", name)
     : [
-        confirmButton(incident, visit, also?.length ? `Confirm ${first}` : "Confirm"),
+        confirmButton(incident, visit, also?.length ? "Confirm these" : "Confirm"),
         incident.known_as && faint(` like ${incident.known_as}`),
       ];
 }
@@ -52,7 +51,11 @@ export function incidentTable(
     problem(incident, visit),
   ]);
   return rows.length > 0
-    ? table(["Start", "Length", "Cause", "SLO", "Annotation"], rows)
+    ? table(
+        ["Start", "Length", "Cause", "SLO", "Annotation"],
+        rows,
+        incidents.map(({ id }) => id),
+      )
     : remark("No incidents.");
 }
 
@@ -82,25 +85,46 @@ function problemsPanel(problems: Problem[]) {
   );
 }
 
+/** For a comparison. They may be on different pages of the list. */
+const chosen = new Set<string>();
+
 /** A checkbox for each incident, and a button that needs two of them. */
 function comparison() {
-  const chosen = new Set<string>();
   const compare = () => go(`compare/${[...chosen].join("/")}`);
-  const button = h("button", { disabled: true, onclick: compare }, "Compare two");
+  const button = h("button", { onclick: compare }, "Compare two");
+  const boxes: HTMLInputElement[] = [];
+  const clear = h("button", { "data-key": "clear" });
+  const update = () => {
+    button.disabled = chosen.size !== 2;
+    clear.hidden = chosen.size === 0;
+    fill(clear, `Clear ${chosen.size} chosen`);
+    for (const box of boxes) {
+      box.checked = chosen.has(box.value);
+    }
+  };
+  clear.addEventListener("click", () => {
+    chosen.clear();
+    update();
+  });
+  update();
   const checkbox = (id: string) => {
     const toggle = () => {
       if (!chosen.delete(id)) {
         chosen.add(id);
       }
-      button.disabled = chosen.size !== 2;
+      update();
     };
-    return h("input", {
+    const box = h("input", {
       type: "checkbox",
+      value: id,
+      checked: chosen.has(id),
       "aria-label": `Choose ${shortId(id)}`,
       onchange: toggle,
     });
+    boxes.push(box);
+    return box;
   };
-  return { button, checkbox };
+  return { buttons: h("div", "controls", clear, button), checkbox };
 }
 
 export const incidentsPage: Page = async (visit) => {
@@ -119,7 +143,7 @@ export const incidentsPage: Page = async (visit) => {
     "aria-label": "Search",
     placeholder: "Label, component or note",
   });
-  const { button, checkbox } = comparison();
+  const { buttons, checkbox } = comparison();
   const content = [
     heading(
       "Incidents",
@@ -128,7 +152,7 @@ export const incidentsPage: Page = async (visit) => {
     problemsPanel(problems),
     panel(
       count(total, "incident"),
-      button,
+      buttons,
       incidentTable(incidents, visit, checkbox),
       h(
         "div",

@@ -2,29 +2,37 @@
 import { Chart, Cursor } from "../chart";
 import { legend } from "../chart_marks";
 import { h } from "../dom";
-import { count, duration, instant, quantity } from "../format";
+import { count, duration, instant, quantity, shortId } from "../format";
 import { answerView } from "../incident/answer";
-import { changeList } from "../incident/timeline";
+import { changeRows } from "../incident/timeline";
 import type { Change, Incident } from "../types";
-import { badge, faint, panel, remark, tile } from "../widgets";
-import { api, type LiveSlo, type Status } from "./api";
+import { badge, faint, list, panel, remark, tile } from "../widgets";
+import { api, type Group, type LiveSlo, type Status } from "./api";
 import { incidentTable } from "./incidents";
-import { banner, field, form, go, heading, link, type Page } from "./page";
+import { banner, go, heading, link, type Page, whileFresh } from "./page";
+import { rangeForm } from "./range_form";
 
 const WINDOWS = { "15 min": 15, "1 h": 60, "6 h": 360, All: 0 };
 const REFRESH_MS = 5000;
 const MOST_RECENT = 8;
-const MOST_OPEN = 3;
 
 const STATES = {
   healthy: () => badge("good", "Holds"),
   violating: () => badge("alarm", "Broken"),
-  unknown: () => badge("warn", "No data"),
+  unknown: () => badge("warn", "Unknown"),
 };
+
+function watcherState({ error, ready, current }: Status) {
+  if (error) {
+    return "Failing";
+  }
+  return !ready ? "Catching up" : current ? "Up to date" : "No current data";
+}
 
 function statusTiles(status: Status, slos: LiveSlo[]) {
   const inState = (state: string) => slos.filter((slo) => slo.state === state).length;
   const [broken, unknown] = [inState("violating"), inState("unknown")];
+  const share = (some: number, state: string) => `${some} of ${slos.length} ${state}`;
   const seconds = (value: number | null) => duration(1000 * Math.round(value ?? 0));
   const step = status.step_seconds;
   return h(
@@ -32,38 +40,57 @@ function statusTiles(status: Status, slos: LiveSlo[]) {
     "tiles boxed",
     tile(
       "SLOs",
-      broken
-        ? `${broken} of ${slos.length} broken`
-        : `${inState("healthy")} of ${slos.length} hold`,
-      unknown ? `${unknown} without data` : `instance ${status.instance}`,
+      whileFresh(
+        broken
+          ? share(broken, "broken")
+          : unknown
+            ? share(unknown, "unknown")
+            : share(slos.length, "hold"),
+        "Unknown",
+      ),
+      unknown ? `${unknown} without current data` : `instance ${status.instance}`,
     ),
     tile(
       "Latest data",
-      status.end ? `${seconds(status.staleness_seconds)} ago` : "None",
+      whileFresh(status.end ? `${seconds(status.staleness_seconds)} ago` : "None", "Unknown"),
       status.end && instant(status.end),
     ),
     tile("Series", String(status.series), step !== null && `in epochs of ${duration(1000 * step)}`),
     tile(
       "Watcher",
-      status.error ? "Failing" : status.ready ? "Up to date" : "Catching up",
+      whileFresh(watcherState(status), "Unknown"),
       `lag ${seconds(status.lag_seconds)}, ${count(status.undelivered_messages, "message")} unsent`,
     ),
   );
 }
 
-function sloPanel(slo: LiveSlo, incidents: Incident[], changes: Change[], cursor: Cursor) {
-  const { expression, curve } = slo;
-  const own = incidents.filter((incident) => incident.slo?.expression === expression);
+function sloPanel(
+  slo: LiveSlo,
+  title: string,
+  incidents: Incident[],
+  changes: Change[],
+  cursor: Cursor,
+) {
+  const { instance, expression, curve } = slo;
+  const own = incidents.filter(
+    (each) => each.instance === instance && each.slo?.expression === expression,
+  );
   const marks = { incidents: own, changes, limits: slo };
   const latest = curve?.values.at(-1);
   return panel(
-    expression,
+    title,
     h(
       "div",
       "controls",
       slo.incident && link(`incidents/${slo.incident}`, "See the diagnosis"),
-      typeof latest === "number" && h("b", {}, quantity(latest, curve?.unit)),
-      STATES[slo.state](),
+      whileFresh(
+        [
+          slo.state !== "unknown" &&
+            typeof latest === "number" && [h("b", {}, quantity(latest, curve?.unit)), " "],
+          STATES[slo.state](),
+        ],
+        STATES.unknown(),
+      ),
     ),
     slo.error && banner("warn", "Not judged", slo.error),
     slo.subject && !expression.includes(slo.subject) && faint(slo.subject),
@@ -75,7 +102,7 @@ function sloPanel(slo: LiveSlo, incidents: Incident[], changes: Change[], cursor
             curve,
             cursor,
             large: true,
-            onSelect: (span) => go("diagnose", { ...span, slo: expression }),
+            onSelect: (span) => go("diagnose", { ...span, slo: expression, instance }),
           }),
           h(
             "div",
@@ -89,54 +116,62 @@ function sloPanel(slo: LiveSlo, incidents: Incident[], changes: Change[], cursor
 }
 
 /** What the reader was paged for comes before all else. */
-async function openAnswer({ id }: Incident) {
+async function groupAnswer({ lead, incidents, alerts }: Group) {
+  const open = incidents.filter((each) => each.open);
+  const { id } = open.find((each) => each.id === lead) ?? open[0] ?? { id: lead };
   const { incident } = await api.incident(id);
-  const alerts = incident.alerts.length > 0 && faint(`Explains ${incident.alerts.join(", ")}`);
-  const more = h(
-    "p",
-    "controls",
-    badge("alarm", "Open"),
-    link(`incidents/${id}`, "See the evidence"),
-    alerts,
-  );
+  const others = open
+    .filter((each) => each.id !== id)
+    .map((each) => link(`incidents/${each.id}`, each.slo ?? `incident ${shortId(each.id)}`));
+  const more = [
+    h(
+      "p",
+      "controls",
+      badge("alarm", "Open"),
+      link(`incidents/${id}`, "See the evidence"),
+      alerts.length > 0 && faint(`Firing: ${alerts.join(", ")}`),
+    ),
+    others.length > 0 && h("p", "controls", faint("With the same cause:"), others),
+  ];
   return answerView(incident, "h2", more);
 }
 
-const rangeForm = () =>
-  h(
-    "details",
-    {},
-    h("summary", {}, "Diagnose any other range"),
-    form(
-      (range) => go("diagnose", range),
-      field("From", { name: "start", required: true, placeholder: "2026-03-02T12:00Z or -2h" }),
-      field("To", { name: "end", required: true, value: "now" }),
-      h("button", {}, "Diagnose"),
-    ),
-  );
+const isTroubled = ({ error, current }: Status) => Boolean(error) || !current;
 
-export const livePage: Page = async (visit) => {
-  const status = await api.status();
-  const minutes = Number(visit.query.minutes) || 0;
+async function fetchLive(minutes: number) {
+  const first = await api.status();
   // From the data's end, not the clock's: a source may be late.
   const start =
-    minutes && status.end
-      ? new Date(Date.parse(status.end) - minutes * 6e4).toJSON()
-      : (status.start ?? undefined);
-  const [{ slos }, { incidents }, { changes }] = await Promise.all([
-    api.slos({ start }),
-    api.incidents(
-      status.watching ? { start, instance: status.instance } : { limit: String(MOST_RECENT) },
+    minutes && first.end
+      ? new Date(Date.parse(first.end) - minutes * 6e4).toJSON()
+      : (first.start ?? undefined);
+  const [{ slos }, { groups }] = await Promise.all([api.slos({ start }), api.groups()]);
+  const instances = [...new Set([first, ...slos].map(({ instance }) => instance))];
+  const instance = instances.length === 1 ? first.instance : undefined;
+  const [{ incidents }, changes, statuses, answers] = await Promise.all([
+    api.incidents(first.watching ? { start, instance } : { limit: String(MOST_RECENT) }),
+    Promise.all(
+      instances.map(async (name) => (await api.changes({ start, instance: name })).changes),
     ),
-    api.changes({ start }),
+    Promise.all(instances.slice(1).map(api.status)),
+    Promise.all(groups.map(groupAnswer)),
   ]);
-  const open = incidents.filter((each) => each.open && !each.merged_into).slice(0, MOST_OPEN);
-  const answers = await Promise.all(open.map(openAnswer));
+  // Of several watchers, the one in trouble is shown.
+  const status = [first, ...statuses].find(isTroubled) ?? first;
+  const byStart = (a: Change, b: Change) => Date.parse(a.start) - Date.parse(b.start);
+  return { status, instances, slos, incidents, changes: changes.flat().sort(byStart), answers };
+}
+
+export const livePage: Page = async (visit) => {
+  const minutes = Number(visit.query.minutes) || 0;
+  const { status, instances, slos, incidents, changes, answers } = await fetchLive(minutes);
   const windows = Object.entries(WINDOWS).map(([name, length]) => {
     const choose = () => go("", { minutes: length ? String(length) : undefined });
     return h("button", { "aria-pressed": String(length === minutes), onclick: choose }, name);
   });
   const cursor = new Cursor();
+  const titleOf = ({ expression, instance }: LiveSlo) =>
+    instances.length > 1 ? `${instance}: ${expression}` : expression;
   const content = [
     heading(
       "Live",
@@ -153,16 +188,21 @@ export const livePage: Page = async (visit) => {
     h(
       "div",
       "charts",
-      slos.map((slo) => sloPanel(slo, incidents, changes, cursor)),
+      slos.map((slo) => sloPanel(slo, titleOf(slo), incidents, changes, cursor)),
     ),
-    status.watching && rangeForm(),
+    status.watching &&
+      h("details", {}, h("summary", {}, "Diagnose any other range"), rangeForm({}, instances)),
     panel(
       "Recent incidents",
       link("incidents", "All incidents"),
       incidentTable(incidents.slice(0, MOST_RECENT), visit),
     ),
     changes.length > 0 &&
-      panel("Changes", null, h("div", { class: "scrolls", tabindex: 0 }, changeList(changes))),
+      panel(
+        "Changes",
+        faint("latest first"),
+        h("div", { class: "scrolls", tabindex: 0 }, list(changeRows(changes).reverse())),
+      ),
   ];
   return { title: "Live", content, staleAfterMs: REFRESH_MS };
 };

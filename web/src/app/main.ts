@@ -3,9 +3,11 @@ import "../style/base.css";
 import "../style/incident.css";
 import "../style/interface.css";
 import { fill, h } from "../dom";
+import { clockOf } from "../format";
 import { themeButton, zoneMenu } from "../preferences";
 import { panel, remark, topBar } from "../widgets";
-import { setToken, Unauthorised } from "./api";
+import { dismissSuccesses, perform, toasts } from "./actions";
+import { hasToken, messageOf, setToken, Unauthorised, Unavailable } from "./api";
 import { beliefsPage } from "./beliefs";
 import { comparePage } from "./compare";
 import { diagnosePage, incidentPage } from "./incident";
@@ -13,6 +15,7 @@ import { incidentsPage } from "./incidents";
 import { livePage } from "./live";
 import { modelsPage } from "./models";
 import { banner, field, form, heading, link, type Page, type View, type Visit } from "./page";
+import { redraw } from "./redraw";
 
 const PAGES = new Map<string, Page>([
   ["", livePage],
@@ -23,17 +26,29 @@ const PAGES = new Map<string, Page>([
   ["models", modelsPage],
 ]);
 const TABS = { "": "Live", incidents: "Incidents", beliefs: "Beliefs", models: "Models" };
-const RETRY_MS = 10_000;
-/** A refresh waits until the reader has left the charts and forms alone for this long. */
-const QUIET_MS = 8000;
+const RETRY_MS = 5000;
+/** A refresh waits until the reader has left the charts, forms and lists alone for this long. */
+const QUIET_MS = 4000;
+/** A page whose refresh is this late no longer claims to know the present. */
+const OVERDUE_MS = 15_000;
 
 const nav = h("nav", { "aria-label": "Pages" });
+const alarm = h("div", { class: "outdated", role: "alert" });
 const main = h("main", { tabindex: -1 });
-const toast = h("div", { class: "toast", role: "status" });
+const signOut = h("button", { onclick: leave, hidden: true }, "Sign out");
 let latest = 0;
 let lastInput = 0;
-let refresh: ReturnType<typeof setTimeout> | undefined;
-let staleAfterMs: number | undefined;
+/** What is on the screen. `failure` says why the last try to refresh it failed. */
+let shown: { at: number; staleAfterMs?: number; failure?: string; isContent?: boolean } = { at: 0 };
+/** When to refresh next; never while a page is being fetched. */
+let dueAt = Infinity;
+
+function leave() {
+  sessionStorage.clear();
+  fill(main);
+  fill(toasts);
+  void show("arrive");
+}
 
 function loginView(refusal: string): View {
   const submit = ({ token = "" }: Record<string, string>) => {
@@ -49,7 +64,7 @@ function loginView(refusal: string): View {
   const content = panel(
     "Sign in",
     null,
-    remark("This server needs its token. The page keeps it until this tab is closed."),
+    remark("This server needs its token. The page keeps it until you sign out or close this tab."),
     refusal && banner("alarm", "Refused", refusal),
     form(submit, input, h("button", "primary", "Sign in")),
   );
@@ -64,88 +79,85 @@ function failureView(error: unknown): View {
   return {
     title: "Not available",
     content: [heading("Not available", again), banner("alarm", "Error", messageOf(error))],
-    // A page that follows the present comes back by itself after an outage.
-    staleAfterMs: staleAfterMs && RETRY_MS,
   };
-}
-
-const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
-
-async function act(work: () => Promise<unknown>, done?: string) {
-  const here = location.hash;
-  try {
-    await work();
-    fill(toast, done && banner("good", "Done", done));
-    if (done && location.hash === here) {
-      await show("stay");
-    }
-  } catch (error) {
-    fill(toast, banner("alarm", "Failed", messageOf(error) || "Reload the page to sign in."));
-  }
 }
 
 const isInUse = () => Date.now() - lastInput < QUIET_MS;
 
-function refreshLater() {
-  refresh = setTimeout(
-    () => (document.hidden || isInUse() ? refreshLater() : show("refresh")),
-    staleAfterMs,
-  );
+function markOutdated() {
+  const { at, staleAfterMs = Infinity, failure } = shown;
+  const waiting = isInUse() ? "It waits while you use it." : "culprit has not answered yet.";
+  const reason = failure ?? (Date.now() - at > staleAfterMs + OVERDUE_MS ? waiting : "");
+  const text = reason && `This page is as of ${clockOf(at)}. ${reason}`;
+  main.classList.toggle("stale", Boolean(reason));
+  if (alarm.dataset.text !== text) {
+    alarm.dataset.text = text;
+    fill(alarm, text && banner("warn", "Out of date", text));
+  }
 }
 
-/** Keeps the focus at the same place among the controls; a refresh also keeps what was typed or opened. */
-function redraw(view: View, isRefresh: boolean) {
-  const controls = () => [
-    ...main.querySelectorAll<HTMLElement>("a, button, input, select, summary, [tabindex]"),
-  ];
-  const place = controls().indexOf(document.activeElement as HTMLElement);
-  const typed = [...main.querySelectorAll("input")].filter((box) => box.value !== box.defaultValue);
-  const opened = [...main.querySelectorAll("details")].map(({ open }) => open);
-  fill(main, view.content);
-  if (isRefresh) {
-    for (const box of main.querySelectorAll("input")) {
-      box.value = typed.find(({ name }) => name === box.name)?.value ?? box.value;
-    }
-    for (const [i, details] of main.querySelectorAll("details").entries()) {
-      details.open = opened[i] ?? false;
-    }
+function tick() {
+  if (Date.now() >= dueAt && !document.hidden && !isInUse()) {
+    void show("refresh");
   }
-  controls()[place]?.focus({ preventScroll: true });
+  markOutdated();
+}
+
+function markTab(name: string) {
+  const tabs = Object.entries(TABS).map(([tab, title]) => {
+    const anchor = link(tab, title);
+    anchor.ariaCurrent = tab === name ? "page" : null;
+    return anchor;
+  });
+  fill(nav, tabs);
+}
+
+function present(view: View, isContent: boolean) {
+  redraw(main, view.content);
+  document.title = `${view.title} · culprit`;
+  shown = { at: Date.now(), staleAfterMs: view.staleAfterMs, isContent };
+  dueAt = Date.now() + (view.staleAfterMs ?? Infinity);
+}
+
+/** What has been read stays on the screen through an outage, and every page comes back after it. */
+function presentFailure(error: unknown) {
+  if (error instanceof Unavailable && shown.isContent) {
+    shown.failure = `It cannot be refreshed: ${messageOf(error)}`;
+  } else {
+    present(failureView(error), false);
+  }
+  dueAt = error instanceof Unavailable ? Date.now() + RETRY_MS : Infinity;
 }
 
 async function show(how: "arrive" | "stay" | "refresh") {
   const turn = ++latest;
-  const [path = "", search] = location.hash.replace(/^#\/?/, "").split("?");
+  const [, path = "", search] = /^#?\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
   const [name = "", ...ids] = path.split("/");
+  const act: Visit["act"] = (action) => void perform(action, () => show("stay"));
   const visit: Visit = { ids, query: Object.fromEntries(new URLSearchParams(search)), act };
-  clearTimeout(refresh);
+  dueAt = Infinity;
   if (how === "arrive") {
-    staleAfterMs = undefined;
-    fill(toast);
-    fill(
-      nav,
-      Object.entries(TABS).map(([tab, title]) => {
-        const anchor = link(tab, title);
-        anchor.ariaCurrent = tab === name ? "page" : null;
-        return anchor;
-      }),
-    );
+    shown.isContent = false;
+    dismissSuccesses();
+    markTab(name);
   }
   main.ariaBusy = String(how !== "refresh");
   const page = PAGES.get(name) ?? (() => Promise.reject(new Error("There is no such page.")));
-  const view = await page(visit).catch(failureView);
+  const [result] = await Promise.allSettled([page(visit)]);
   if (turn !== latest) {
     return;
   }
-  if (how !== "refresh" || !isInUse()) {
-    redraw(view, how === "refresh");
+  if (result.status === "rejected") {
+    presentFailure(result.reason);
+  } else if (how === "refresh" && isInUse()) {
+    dueAt = Date.now();
+  } else {
+    present(result.value, true);
   }
+  signOut.hidden =
+    !hasToken() || (result.status === "rejected" && result.reason instanceof Unauthorised);
   main.ariaBusy = "false";
-  document.title = `${view.title} · culprit`;
-  staleAfterMs = view.staleAfterMs;
-  if (staleAfterMs) {
-    refreshLater();
-  }
+  markOutdated();
 }
 
 const zones = zoneMenu(localStorage.getItem("zone") ?? "UTC", () => {
@@ -155,15 +167,17 @@ const zones = zoneMenu(localStorage.getItem("zone") ?? "UTC", () => {
 const theme = themeButton(localStorage.getItem("theme"), (chosen) =>
   localStorage.setItem("theme", chosen),
 );
-document.body.append(topBar(nav, zones, theme), main, toast);
+document.body.append(topBar(nav, zones, theme, signOut), alarm, main, toasts);
 for (const kind of ["pointermove", "pointerdown", "keydown"]) {
   main.addEventListener(kind, ({ target }) => {
-    if (target instanceof Element && target.closest("time-chart, form, .scrolls")) {
+    if (target instanceof Element && target.closest("time-chart, form, tbody, .scrolls")) {
       lastInput = Date.now();
     }
   });
 }
-toast.addEventListener("click", () => fill(toast));
+main.addEventListener("input", dismissSuccesses);
+document.addEventListener("visibilitychange", tick);
+setInterval(tick, 1000);
 
 addEventListener("hashchange", ({ oldURL, newURL }) => {
   // A mere change of filter keeps the reader's place.

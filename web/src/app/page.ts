@@ -3,12 +3,27 @@ import { type Child, h } from "../dom";
 import { badge, type Tone } from "../widgets";
 import { type Query, withQuery } from "./api";
 
+export interface Outcome {
+  done: string;
+  warnings?: string[];
+  undo?: Action;
+}
+
+export interface Action {
+  /** What it is about. Only one action with this key runs at a time. */
+  key: string;
+  /** Such as "Saving the annotation". */
+  doing: string;
+  /** Without an outcome, it has changed nothing on this page. */
+  work: () => Promise<Outcome | undefined>;
+}
+
 export interface Visit {
   /** What follows the page's name in the path. */
   ids: string[];
   query: Query;
-  /** Runs what the user asked for, says `done` or what went wrong, and shows the page afresh. */
-  act: (work: () => Promise<unknown>, done?: string) => void;
+  /** Runs it, says how it goes, and shows the page afresh. */
+  act: (action: Action) => void;
 }
 
 export interface View {
@@ -32,6 +47,12 @@ export const heading = (title: string, ...controls: Child[]) =>
 
 export const banner = (tone: Tone, name: string, text: Child) =>
   h("p", `banner ${tone}`, badge(tone, name), " ", text);
+
+/** A claim about the present, which gives way to `otherwise` when the page is out of date. */
+export const whileFresh = (claim: Child, otherwise: Child) => [
+  h("span", "if-fresh", claim),
+  h("span", "if-stale", otherwise),
+];
 
 export const field = (label: string, attributes: Record<string, string | boolean>) =>
   h("label", "field", h("span", "faint", label), h("input", attributes));

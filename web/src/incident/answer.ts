@@ -35,8 +35,42 @@ export function changeName({ kind, component }: Change) {
   return `${names[kind] ?? kind}${component ? ` on ${component}` : ""}`;
 }
 
-export const problemName = ({ label, component, part }: Annotation) =>
-  [label, component && `in ${component}${part ? `, ${part}` : ""}`].filter(Boolean).join(" ");
+export interface Fault {
+  component: string;
+  part: string | null;
+}
+
+/** What an annotation names in place of a component. */
+export const [WORKLOAD, NOTHING] = ["workload", "none"];
+
+const FAULT_SEPARATOR = " + ";
+
+export function faultsOf({ component, part = null, also }: Annotation): Fault[] {
+  const more = (also?.split(FAULT_SEPARATOR) ?? []).map((text) => {
+    const [, name = text, itsPart = null] = /^(.*)\/([^/]*)$/.exec(text) ?? [];
+    return { component: name, part: itsPart };
+  });
+  return component ? [{ component, part }, ...more] : [];
+}
+
+/** As an annotation's `also`. */
+export const faultsText = (faults: Fault[]) =>
+  faults
+    .map(({ component, part }) => (part ? `${component}/${part}` : component))
+    .join(FAULT_SEPARATOR);
+
+export function faultName({ component, part }: Fault) {
+  if (component === WORKLOAD || component === NOTHING) {
+    return component === WORKLOAD ? "the load" : "nothing";
+  }
+  return part ? `${component}, ${part}` : component;
+}
+
+export function problemName(annotation: Annotation) {
+  const where = faultsOf(annotation).map(faultName).join(" and ");
+  const joint = [WORKLOAD, NOTHING].includes(annotation.component ?? "") ? "from" : "in";
+  return [annotation.label, where && `${joint} ${where}`].filter(Boolean).join(" ");
+}
 
 function others(lead: string, causes: Cause[]) {
   const named = causes.filter((cause) => cause.probability >= WORTH_NAMING).slice(0, MOST_OTHERS);
@@ -59,7 +93,14 @@ function unexplained({ baseline, slo }: Incident): Answer {
   return { lead: "Unexplained", cause, tone: "warn", detail };
 }
 
-export function answerOf(incident: Incident): Answer {
+const secondFaults = ({ causes }: Incident) =>
+  causes
+    .slice(1)
+    .filter((cause) => cause.probability >= SECOND_FAULT)
+    .slice(0, MOST_OTHERS);
+
+/** What the diagnosis says, whatever people have said since. */
+export function diagnosedAnswer(incident: Incident): Answer {
   const { verdict, causes, load, symptoms } = incident;
   const [first, ...rest] = causes;
   const change = incident.changes.find(({ blamed }) => blamed);
@@ -71,7 +112,7 @@ export function answerOf(incident: Incident): Answer {
     return blame(`a change to ${first.component}`, first.probability, others("Next:", rest));
   }
   if (verdict === "fault" && first) {
-    const also = rest.filter((cause) => cause.probability >= SECOND_FAULT).slice(0, MOST_OTHERS);
+    const also = secondFaults(incident);
     const detail = others("Next:", rest.slice(also.length));
     return { ...blame(causeName(first), first.probability, detail), also };
   }
@@ -84,6 +125,11 @@ export function answerOf(incident: Incident): Answer {
     const detail = others("If a component is at fault:", causes);
     return blame(names[load.change] ?? "the load changed", load.probability, detail);
   }
+  if (verdict === "none" && incident.alerts?.length) {
+    const cause = "An alert fired, but no fault was found";
+    const detail = "What it measures may be missing from culprit's data.";
+    return { lead: "Unexplained", cause, tone: "warn", detail };
+  }
   if (verdict === "none") {
     return symptoms.length === 0
       ? { lead: "All clear", cause: "Nothing stands out from its baseline", tone: "good" }
@@ -94,6 +140,41 @@ export function answerOf(incident: Incident): Answer {
         };
   }
   return unexplained(incident);
+}
+
+/** The components that the diagnosed answer names, each with its part if it names that too. */
+export function blamedBy(incident: Incident): Fault[] {
+  const { verdict, causes, changes } = incident;
+  const [first] = causes;
+  const change = changes.find(({ blamed }) => blamed);
+  if (verdict === "fault" && first && !change) {
+    return [first, ...secondFaults(incident)];
+  }
+  const component = change?.component ?? first?.component;
+  return component && (verdict === "fault" || verdict === "environment")
+    ? [{ component, part: null }]
+    : [];
+}
+
+/** Whether the annotation names just what the diagnosis does: no fault more, and none less. */
+export const isConfirmed = (incident: Incident) =>
+  incident.review === "confirmed" &&
+  faultsOf(incident.annotation).length === Math.max(1, blamedBy(incident).length);
+
+/** What people have said comes before the diagnosis. */
+export function answerOf(incident: Incident): Answer {
+  const diagnosed = diagnosedAnswer(incident);
+  if (!incident.review || isConfirmed(incident)) {
+    return incident.review ? { ...diagnosed, lead: "Confirmed" } : diagnosed;
+  }
+  const { lead, cause, probability: p, also = [] } = diagnosed;
+  const former = [cause, ...also.map(causeName)].join(" and ");
+  return {
+    lead: "Corrected",
+    cause: faultsOf(incident.annotation).map(faultName).join(" and "),
+    tone: incident.annotation.component === NOTHING ? "plain" : "alarm",
+    detail: `culprit had said: ${p === undefined ? lead.toLowerCase() : `${former} ${probability(p)}`}.`,
+  };
 }
 
 /** Each with its probability, which gets the class `kind`. */
@@ -129,22 +210,24 @@ function loadTile({ load: { change, ratio } }: Incident) {
   return tile("Load", names[change], ratio !== null && `${percent(ratio)} of the usual`);
 }
 
-function memoryTile({ known_as, similar }: Incident) {
-  const match = similar.find(({ label }) => label === known_as);
-  if (known_as && match) {
-    return tile("Seen before", known_as, match.note ?? `${percent(match.similarity)} alike`);
+/** The incidents that every kind of report cites, in their order. */
+export const citedBy = ({ similar, seen_before }: Incident) =>
+  seen_before.incidents.flatMap((id) => similar.find((match) => match.id === id) ?? []);
+
+function memoryTile(incident: Incident) {
+  const [match] = citedBy(incident);
+  const { heading } = incident.seen_before;
+  if (!match || !heading) {
+    return tile("Seen before", "Not recognised");
   }
-  const nearest = similar[0];
-  const detail =
-    nearest &&
-    `the nearest is ${percent(nearest.similarity)} alike${nearest.label ? "" : ", and has no label"}`;
-  return tile("Seen before", "Not recognised", detail);
+  const name = match.label ?? (problemName(match) || `incident ${shortId(match.id)}`);
+  return tile(heading, name, match.fix ?? match.note ?? `${percent(match.similarity)} alike`);
 }
 
 /** `more` ends the verdict. */
 export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", more?: Child) {
   const answer = answerOf(incident);
-  const { annotation, instance } = incident;
+  const { annotation, instance, fix } = incident;
   const known = [problemName(annotation), annotation.note].filter(Boolean).join(": ");
   const problems = incident.problems
     .filter((problem) => problem.probability >= LIKELY)
@@ -152,7 +235,7 @@ export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", 
   const where = instance === "default" ? "" : ` · ${instance}`;
   return h(
     "section",
-    { class: `answer ${answer.tone}`, "aria-label": "Answer" },
+    { class: `answer ${answer.tone}`, "aria-label": "Answer", "data-key": incident.id },
     h(
       "div",
       "verdict",
@@ -166,6 +249,7 @@ export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", 
       answer.detail && h("p", "faint", answer.detail),
       problems.length > 0 && h("p", {}, `Known problem: ${problems.join(", ")}`),
       known && h("p", "annotated", badge("good", "Annotated"), " ", known),
+      annotation.label && fix && fix !== annotation.note && h("p", "annotated", `Its fix: ${fix}`),
       more,
     ),
     h(

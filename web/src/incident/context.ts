@@ -2,12 +2,8 @@
 import { type Child, h } from "../dom";
 import { clockOf, count, instant, lengthOf, percent, range, shortId } from "../format";
 import type { Incident, Match } from "../types";
-import { badge, list, meter, panel, remark } from "../widgets";
-import { problemName } from "./answer";
-
-const MOST_MATCHES = 5;
-/** An incident less alike than this is not worth a line. */
-const WORTH_A_LOOK = 0.4;
+import { badge, faint, list, meter, panel, remark } from "../widgets";
+import { citedBy, problemName } from "./answer";
 
 export type MatchLinks = (match: Match) => Child;
 
@@ -27,6 +23,7 @@ function differences({ differences }: Match) {
 function matchRow(match: Match, incident: Incident, links?: MatchLinks) {
   const where = match.instance === incident.instance ? "" : ` on ${match.instance}`;
   const recognised = match.label !== null && match.label === incident.known_as;
+  const times = match.occurrences > 1 ? ` · one of ${match.occurrences}` : "";
   const name = h("b", {}, problemName(match) || "Not annotated");
   return h(
     "div",
@@ -37,9 +34,10 @@ function matchRow(match: Match, incident: Incident, links?: MatchLinks) {
       h("span", {}, name, " ", recognised && badge("good", "Recognised")),
       meter(match.similarity, `${percent(match.similarity)} alike`),
     ),
-    match.note && h("blockquote", {}, match.note),
+    match.fix && h("blockquote", {}, match.fix),
+    match.note && match.note !== match.fix && h("blockquote", {}, faint("That time: "), match.note),
     remark(
-      `${shortId(match.id)}${where} · ${instant(match.start)} · ${lengthOf(match)} `,
+      `${shortId(match.id)}${where} · ${instant(match.start)} · ${lengthOf(match)}${times} `,
       links?.(match),
     ),
     differences(match),
@@ -47,10 +45,7 @@ function matchRow(match: Match, incident: Incident, links?: MatchLinks) {
 }
 
 export function similarPanel(incident: Incident, links?: MatchLinks) {
-  const alike = incident.similar.filter(({ similarity }) => similarity >= WORTH_A_LOOK);
-  // An annotation is what helps, so nearer incidents without one do not push it out.
-  const isAnnotated = (match: Match) => Number(Boolean(problemName(match) || match.note));
-  const shown = alike.sort((a, b) => isAnnotated(b) - isAnnotated(a)).slice(0, MOST_MATCHES);
+  const shown = citedBy(incident);
   const phases = incident.phases.map(({ start, label }) => `from ${clockOf(start)} like ${label}`);
   return panel(
     "Similar incidents",

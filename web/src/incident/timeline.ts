@@ -1,10 +1,10 @@
 // The SLO over time, and the changes that are marked on it.
 import { Chart, type Cursor } from "../chart";
 import { extremes } from "../chart_axis";
-import { legend, type Marks } from "../chart_marks";
+import { legend, limitsOf, type Marks } from "../chart_marks";
 import { h } from "../dom";
-import { clockOf, dayOf, duration, instant, probability } from "../format";
-import type { Change, Curve, FullIncident, Span } from "../types";
+import { clockOf, dayOf, duration, instant, probability, shortId } from "../format";
+import type { Change, Curve, FullIncident, Span, Unit } from "../types";
 import { badge, faint, list, panel, remark } from "../widgets";
 import { changeName } from "./answer";
 
@@ -38,23 +38,43 @@ function changeRow(change: Change, number: number, incident?: Span) {
 }
 
 /** Numbered as on the charts. */
-export function changeList(changes: Change[], incident?: Span) {
-  return changes.length > 0 && list(changes.map((change, i) => changeRow(change, i + 1, incident)));
+export const changeRows = (changes: Change[], incident?: Span) =>
+  changes.map((change, i) => changeRow(change, i + 1, incident));
+
+/** What its SLO's axis must span, in `unit`; nothing if the two cannot be compared. */
+function sloExtremes(incident: FullIncident, unit: Unit) {
+  const { slo, distant_baseline } = incident.exhibits;
+  if (!slo || slo.unit.dimension !== unit.dimension || slo.unit.per_second !== unit.per_second) {
+    return [];
+  }
+  return [slo, distant_baseline]
+    .flatMap((curve) => (curve ? extremes(curve, incident) : []))
+    .concat(limitsOf({ limits: incident.exhibits }))
+    .map((value) => (value * slo.unit.scale) / unit.scale);
+}
+
+interface TimelineOptions {
+  onSelect?: (span: Span) => void;
+  /** The incident that it is compared with, on the same scale. */
+  beside?: FullIncident;
 }
 
 export function timelinePanel(
   incident: FullIncident,
   cursor: Cursor,
-  onSelect?: (span: Span) => void,
+  { onSelect, beside }: TimelineOptions = {},
 ) {
+  const own = beside ? ` in ${shortId(incident.id)}` : "";
   const { slo, exhibits } = incident;
   const { slo: curve, distant_baseline: distant } = exhibits;
-  const changes = changeList(incident.changes, incident);
+  const changes = incident.changes.length > 0 && list(changeRows(incident.changes, incident));
   if (!slo || !curve) {
-    return changes && panel("Changes", null, changes);
+    return changes && panel(`Changes${own}`, null, changes);
   }
   const marks = { ...marksOf(incident), limits: exhibits };
-  const including = [curve, distant].flatMap((each) => (each ? extremes(each, incident) : []));
+  const including = [incident, beside].flatMap((each) =>
+    each ? sloExtremes(each, curve.unit) : [],
+  );
   const chart = (name: string, each: Curve) =>
     new Chart({
       ...marks,
@@ -69,7 +89,7 @@ export function timelinePanel(
   const dated = (name: string, each: Curve) =>
     h("div", {}, remark(`${name}, from ${dayOf(each.start)}`), chart(name, each));
   return panel(
-    "SLO",
+    `SLO${own}`,
     h("code", {}, slo.expression),
     !slo.expression.includes(slo.subject) && faint(slo.subject),
     distant

@@ -78,17 +78,20 @@ function firedSensors({ sensors }: FullIncident) {
   return fired.length > 0 && remark(`Sensors: ${fired.join(", ")}.`);
 }
 
-export function topologyPanel(incident: FullIncident) {
+export function topologyPanel(incident: FullIncident, title = "Where it started") {
   const { exhibits } = incident;
   const large = isLarge(exhibits);
   return panel(
-    "Where it started",
+    title,
     faint("probability"),
     exhibits.calls.length === 0
       ? [ranking(incident), remark("With a topology, a slow callee can explain its callers away.")]
       : [
           callGraph(incident, large ? essentials(incident) : exhibits.components, 420),
-          remark("Arrows run from caller to callee.", large && " The whole topology is below."),
+          remark(
+            "Arrows run from caller to callee.",
+            large && " Only the likeliest paths are shown.",
+          ),
         ],
     firedSensors(incident),
   );

@@ -19,12 +19,7 @@ export function incidentView(incident: FullIncident, warnings: string[], extras:
   const cursor = new Cursor();
   return [
     answerView(incident),
-    h(
-      "div",
-      "split wide-left",
-      timelinePanel(incident, cursor, extras.onSelect),
-      topologyPanel(incident),
-    ),
+    h("div", "split wide-left", timelinePanel(incident, cursor, extras), topologyPanel(incident)),
     evidencePanel(incident, cursor),
     extras.actions,
     messagesPanel(incident),

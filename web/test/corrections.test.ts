@@ -1,0 +1,144 @@
+// Nothing that is typed gets lost, and nothing that is not saved looks saved.
+import assert from "node:assert/strict";
+import { after, beforeEach, test } from "node:test";
+import type { Page } from "playwright-core";
+import { browser, button, expectFaults, refresh, region, shows, visit } from "./browser";
+import { serve } from "./server";
+import { DB, MINUTES, Service } from "./service";
+
+const service = new Service();
+const server = await serve(service, ["--clock", service.time(MINUTES - 10)]);
+const [third = "", second = "", first = ""] = service.incidents().map(({ id }) => id);
+const at = (path: string) => `${server.url}#/${path}`;
+const annotation = (id: string) => service.incidents(id)[0]?.annotation;
+const annotate = (id: string, change: object) => server.post(`incidents/${id}/annotation`, change);
+const row = (page: Page, id: string) => page.locator(`tr:has([href$="${id}"])`).last();
+const said = (page: Page, text: string | RegExp) => shows(page.getByRole("status"), text);
+const LINES = "Moved the backup:\n1. stop it\n2. edit the crontab";
+
+beforeEach(async () => {
+  for (const id of [first, second, third]) {
+    await annotate(id, { label: "", component: "", note: "" });
+  }
+});
+
+after(async () => {
+  await browser.close();
+  assert.equal(await server.stop(), 0);
+  service.remove();
+});
+
+test("what is typed outlasts another zone, an outage and a reload, and goes with Confirm", () =>
+  visit(
+    at(`incidents/${first}`),
+    async (page, faults) => {
+      await page.getByLabel("Label").fill("backup");
+      await page.getByLabel("What fixed it").fill(LINES);
+      await page.route("**/api/**", (route) => route.abort());
+      await page.getByLabel("Time zone").selectOption("Asia/Tokyo");
+      await shows(page.getByRole("alert"), "cannot be refreshed");
+      await button(page, "Confirm").click();
+      await said(page, "Failed");
+      await page.unrouteAll();
+      await page.reload();
+      await page.getByText("Unsaved edits").waitFor();
+      await page.getByLabel("Time zone").selectOption("UTC");
+      await shows(region(page, "Answer"), "UTC");
+      await button(page, "Confirm").click();
+      await shows(page.locator(".annotated"), "crontab");
+      await page.getByText("Unsaved edits").waitFor({ state: "hidden" });
+      assert.deepEqual(annotation(first), {
+        label: "backup",
+        component: DB,
+        part: "disk",
+        also: null,
+        note: LINES,
+      });
+      expectFaults(faults, /ERR_FAILED/);
+    },
+    { timezoneId: "Asia/Tokyo" },
+  ));
+
+test("a correction takes what is typed, and a part is never dropped", () =>
+  visit(at(`incidents/${first}`), async (page, faults) => {
+    await page.getByLabel("Part").fill("cpu");
+    await button(page, "Save").click();
+    await said(page, "needs a component");
+    await page.getByLabel("Label").fill("gc");
+    await region(page, "Was this right?").getByRole("button", { name: "web", exact: true }).click();
+    await shows(page.locator(".annotated"), "gc in web, cpu");
+    await page.getByLabel("Component").fill("mailer");
+    await page.keyboard.press("Enter");
+    await shows(page.locator(".annotated"), "gc in mailer, cpu");
+    expectFaults(faults, /status of 400/);
+  }));
+
+test("a stale page does not overwrite a colleague", () =>
+  visit(at("incidents"), async (page, faults) => {
+    await row(page, first).waitFor();
+    await annotate(first, { component: "mailer" });
+    await row(page, first).getByRole("button", { name: "Confirm" }).click();
+    await said(page, "Nothing was saved");
+    await shows(row(page, first), "in mailer");
+    assert.equal(annotation(first)?.component, "mailer");
+
+    // Nor does one that was refreshed under a half-written note.
+    await page.goto(at(`incidents/${second}`));
+    await page.getByLabel("What fixed it").fill("mine");
+    await annotate(second, { note: "theirs" });
+    await page.reload();
+    await button(page, "Save").click();
+    await said(page, `annotation of ${second.slice(0, 8)}`);
+    assert.equal(annotation(second)?.note, "theirs");
+    await button(page, "Save").click();
+    await shows(page.locator(".annotated"), "mine");
+    expectFaults(faults, /status of 409/);
+  }));
+
+test("a refresh never moves the focus to another incident's Confirm", () =>
+  visit(at(""), async (page) => {
+    const focusedRow = () =>
+      page.evaluate(() => document.activeElement?.closest("tr")?.querySelector("a")?.hash);
+    await row(page, second).getByRole("button").focus();
+    await annotate(third, { label: "above" });
+    await refresh(page);
+    await shows(row(page, third), "above");
+    assert.equal(await focusedRow(), `#/incidents/${second}`);
+    assert.equal(await page.locator(":focus").innerText(), "Confirm");
+    await page.keyboard.press("Enter");
+    await shows(row(page, second).locator(".settled"), DB);
+    assert.equal(await page.locator("a:focus").count(), 1);
+    assert.equal(await focusedRow(), `#/incidents/${second}`);
+  }));
+
+test("a save that hangs does not look done", () =>
+  visit(at(`incidents/${first}`), async (page) => {
+    await button(page, "Confirm").click();
+    await said(page, "is saved");
+    await page.route("**/annotation", () => {});
+    await page.getByLabel("Label").fill("backup");
+    assert.equal(await page.getByRole("status").innerText(), "");
+    await page.keyboard.press("Enter");
+    await said(page, "Saving");
+    await page.clock.fastForward("00:10");
+    await said(page, "Not done yet");
+    await page.getByText("Unsaved edits").waitFor();
+  }));
+
+test("a correction leads the headline and the list, and can be undone or withdrawn", () =>
+  visit(at(`incidents/${first}`), async (page) => {
+    await button(page, "Confirm").click();
+    await shows(region(page, "Was this right?"), `Confirmed: ${DB}, disk`);
+    assert.equal(await button(page, "Confirm").count(), 0);
+    await region(page, "Was this right?").getByRole("button", { name: "web", exact: true }).click();
+    await shows(page.locator("h1"), /^web$/);
+    await shows(region(page, "Answer"), `culprit had said: ${DB}, disk`);
+    await button(page, "Undo").click();
+    await shows(page.locator(".annotated"), `in ${DB}, disk`);
+    await button(page, "Withdraw").click();
+    await button(page, "Confirm").waitFor();
+    assert.equal(annotation(first)?.component, null);
+    await annotate(first, { component: "web" });
+    await page.goto(at("incidents"));
+    await shows(row(page, first).locator("[data-name=Cause]"), "web corrected");
+  }));
