@@ -264,8 +264,18 @@ static bool read_drills(const Entry *entry, GError **error) {
     return drills_read(entry, &config_of(entry)->drills, error);
 }
 
+/* The profiles must not replace the series that a sensor names. */
 static bool read_network(const Entry *entry, GError **error) {
-    return network_section_read(entry, &config_of(entry)->expertise, error);
+    Config *config = config_of(entry);
+    bool ok = network_section_read(entry, &config->expertise, error);
+    for (guint i = 0; ok && config->expertise && i < config->expertise->elements->len; i++) {
+        const GPtrArray *patterns =
+            ((const Element *)config->expertise->elements->pdata[i])->sensor.series;
+        for (guint k = 0; patterns && k < patterns->len; k++) {
+            profiles_keep(config->profiles, patterns->pdata[k]);
+        }
+    }
+    return ok;
 }
 
 /* In the order they are read: the zone and date order come before the times that need them. */

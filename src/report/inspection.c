@@ -75,6 +75,19 @@ static void write_overview(Page *page, const Frame *frame, size_t component_coun
     page_end_line(page);
 }
 
+static void write_calls(Page *page, const Topology *calls) {
+    static const GridColumn columns[] = {{"CALLER", COLUMN_LEFT}, {"CALLEE", COLUMN_LEFT}};
+    g_autoptr(Grid) grid = grid_new(columns, G_N_ELEMENTS(columns));
+    for (size_t i = 0; i < topology_call_count(calls); i++) {
+        grid_add(grid, INK_PLAIN, "%s", topology_call(calls, i).caller);
+        grid_add(grid, INK_PLAIN, "%s", topology_call(calls, i).callee);
+    }
+    if (topology_call_count(calls) > 0) {
+        page_end_line(page);
+        grid_write(grid, page);
+    }
+}
+
 static void write_advice(Page *page) {
     static const char *const lines[] = {
         "",
@@ -123,6 +136,7 @@ void inspection_write_text(Page *page, const Observations *observations, const N
     write_formats(page, notices);
     write_overview(page, observations->frame, components);
     grid_write(grid, page);
+    write_calls(page, observations->calls);
     if (observations->left_out > 0) {
         page_end_line(page);
         page_write(page, INK_FAINT,
@@ -144,6 +158,8 @@ static void write_series(JsonWriter *writer, const Observations *observations, s
     json_write_string(writer, "input", info->input);
     json_write_string(writer, "component", meaning->component);
     json_write_string(writer, "replica", meaning->replica);
+    json_write_string(writer, "caller", meaning->caller);
+    json_write_string(writer, "callee", meaning->callee);
     json_write_string(writer, "role", role_name(meaning->role));
     json_write_string(writer, "part", part_of(meaning));
     json_write_string(writer, "worse", worse_name(meaning->worse));
@@ -174,6 +190,14 @@ char *inspection_json(const Observations *observations, const Notices *notices) 
         json_begin_object(writer, NULL);
         json_write_string(writer, "input", noted->input);
         json_write_string(writer, "format", noted->format);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+    json_begin_array(writer, "calls");
+    for (size_t i = 0; i < topology_call_count(observations->calls); i++) {
+        json_begin_object(writer, NULL);
+        json_write_string(writer, "caller", topology_call(observations->calls, i).caller);
+        json_write_string(writer, "callee", topology_call(observations->calls, i).callee);
         json_end_object(writer);
     }
     json_end_array(writer);

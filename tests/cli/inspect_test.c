@@ -30,10 +30,27 @@ TEST(the_config_overrides_them) {
     assert_null(strstr(run.out, "noise"));
 }
 
+TEST(it_shows_calls_and_keeps_what_a_sensor_names) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    scratch_write(
+        scratch, "m.om",
+        "http_client_requests_total{job=\"web\",target=\"db\",code=\"200\"} 0 1772442000\n"
+        "http_client_requests_total{job=\"web\",target=\"db\",code=\"200\"} 60 1772442060\n");
+    g_auto(Run) run = run_shell(scratch_folder(scratch), 0, "culprit inspect m.om | tr -s ' '");
+    assert_contains(run.out, "CALLER CALLEE\nweb db\n");
+    assert_null(strstr(run.out, "http_client_requests_total{"));
+    scratch_write(scratch, "culprit.yaml",
+                  "network:\n  tiers: {web: [disk]}\n"
+                  "  sensors: {asked: {watches: web/disk, series: 'http_client_*'}}\n");
+    g_auto(Run) kept = run_shell(scratch_folder(scratch), 0, "culprit inspect m.om");
+    assert_contains(kept.out, "http_client_requests_total{");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_guesses_and_gaps),
         cmocka_unit_test(the_config_overrides_them),
+        cmocka_unit_test(it_shows_calls_and_keeps_what_a_sensor_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
