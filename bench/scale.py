@@ -81,14 +81,6 @@ def print_incidents(runs: dict[str, Run]) -> None:
                  for name, run in runs.items()])
 
 
-def print_polls(run: Run) -> None:
-    print(f"culprit serve, with {run['series']:,.0f} series, "
-          f"in {run['peak_bytes'] / run['series'] / 1000:.0f} kB each:\n")
-    print_table(["Poll", "Microseconds per series"],
-                [[name, f"{1e6 * run[f'{name}_poll'] / run['series']:.1f}"]
-                 for name in ("whole", "glance", "mean")])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=BINARY.parent)
@@ -112,8 +104,6 @@ def main() -> None:
     print()
     print_incidents({"none": run(trouble="none"), "one fault": full,
                      "every series moves": run(trouble="storm")})
-    print()
-    print_polls(play(build_bench(options.build, "scale_serve"), options.threads))
     if not holds:
         sys.exit("\na floor is missed")
 

@@ -291,6 +291,17 @@ paths:
                   accepted: {type: integer}
                   own: {type: integer, description: "culprit's own alerts, which it drops"}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/write:
+    post:
+      summary: Prometheus remote write 1.0, with --receive
+      parameters: [{$ref: "#/components/parameters/instance"}, {$ref: "#/components/parameters/shard"}]
+      description: After a 400 for some of its samples, the rest are taken. After a 503, send it again.
+      requestBody:
+        required: true
+        content: {application/x-protobuf: {}}
+      responses:
+        "204": {description: Taken}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}
@@ -308,6 +319,11 @@ components:
       in: query
       schema: {type: string}
       description: Such as Europe/Berlin, for times that name no zone. The default is the config's
+    shard:
+      name: shard
+      in: query
+      schema: {type: string}
+      description: Of a split instance. Without it, each takes the series that it matches, and the lead the spans and logs
     search:
       name: search
       in: query

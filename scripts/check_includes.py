@@ -12,8 +12,9 @@ LAYERS = [
     "config",
     "ingest/otlp", "ingest/zipkin", "ingest/http", "ingest/jaeger",
     "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
+    "ingest/remote_write",
     "store", "report", "drill",
-    "serve/notify", "serve/watch", "serve/fleet", "serve/api",
+    "serve/notify", "serve/receive", "serve/watch", "serve/fleet", "serve/api",
     "library", "cli",
 ]
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+)/')

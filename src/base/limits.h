@@ -39,6 +39,11 @@
 #define LIMIT_ANSWER_BYTES (256 * MEBIBYTE)
 #define LIMIT_SECRET_BYTES ((size_t)64 * 1024)
 
+/* One request that is pushed to the service: its bytes, also once decompressed, and its samples,
+ * spans or log records. */
+#define LIMIT_PUSHED_BYTES (64 * MEBIBYTE)
+#define LIMIT_PUSHED_POINTS ((size_t)2000000)
+
 /* One message between the workers of a fleet, once decompressed. */
 #define LIMIT_MESSAGE_BYTES (32 * MEBIBYTE)
 

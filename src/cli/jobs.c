@@ -52,14 +52,17 @@ static bool instance_check(const Planner *planner, const Config *job, const char
         return error_set(error, ERROR_INPUT, "%s: an instance cannot list further instances", file);
     }
     return intake_is_configured(job) ||
-           error_set(error, ERROR_INPUT, "%s: name what to watch: inputs, prometheus or loki",
-                     file);
+           error_set(error, ERROR_INPUT,
+                     "%s: name what to watch: inputs, prometheus or loki; or give --receive", file);
 }
 
 /* `file` is NULL for the command's own. Without NATS, an instance is watched whole. */
 static bool instance_add(const Planner *planner, const char *file, GError **error) {
     for (guint shard = 0, count = 1; shard < count; shard++) {
         g_autoptr(Config) job = planner->read(file, planner->data, error);
+        if (job) {
+            job->serve.receives |= planner->config->serve.receives;
+        }
         if (!job || (file && shard == 0 && !instance_check(planner, job, file, error)) ||
             (file && !instance_complete(planner, job, error))) {
             return false;
@@ -78,6 +81,12 @@ static bool instance_add(const Planner *planner, const char *file, GError **erro
     return true;
 }
 
+/* A worker that only receives for the instances that it lists is none itself. */
+static bool is_instance(const Config *config) {
+    return config->input_patterns->len > 0 || remote_config_is_set(&config->remote) ||
+           (config->serve.receives && config->objectives->len > 0);
+}
+
 GPtrArray *jobs_configure(const Config *config, ConfigReader *read, void *data, GError **error) {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)config_free);
     Planner planner = {config, read, data, jobs};
@@ -85,7 +94,7 @@ GPtrArray *jobs_configure(const Config *config, ConfigReader *read, void *data, 
     bool ok = true;
     if (files->len == 0 && config->fleet.shards->len == 0) {
         g_ptr_array_add(jobs, config_ref(config));
-    } else if (intake_is_configured(config) || files->len == 0) {
+    } else if (is_instance(config) || files->len == 0) {
         ok = instance_add(&planner, NULL, error);
     }
     for (guint i = 0; ok && i < files->len; i++) {

@@ -61,7 +61,10 @@ static bool clock_read(Orders *orders, const char *time, const char *speed, GErr
 static bool flags_read(Orders *orders, char **argv, GError **error) {
     g_autofree char *time = NULL;
     g_autofree char *speed = NULL;
-    const GOptionEntry own[] = {{"listen", 0, 0, G_OPTION_ARG_FILENAME, &orders->listen,
+    gboolean receives = false;
+    const GOptionEntry own[] = {{"receive", 0, 0, G_OPTION_ARG_NONE, &receives,
+                                 "Take Prometheus remote write and OTLP/HTTP too", NULL},
+                                {"listen", 0, 0, G_OPTION_ARG_FILENAME, &orders->listen,
                                  "Default: " DEFAULT_LISTEN ". Beyond loopback, it needs a token",
                                  "HOST:PORT"},
                                 {"clock", 0, 0, G_OPTION_ARG_FILENAME, &time,
@@ -80,6 +83,7 @@ static bool flags_read(Orders *orders, char **argv, GError **error) {
             "  culprit serve --store culprit.db\n"
             "  culprit serve --store culprit.db --prometheus localhost:9090 --slo 'job:latency:p99 "
             "< 0.5'\n"
+            "  culprit serve --store culprit.db --receive --slo 'web_latency_seconds < 0.5'\n"
             "  culprit serve --store culprit.db metrics.csv 'logs/*.log' --slo 'latency < 500ms'",
         .shared = FLAGS_INPUTS | FLAGS_METRICS | FLAGS_SLO | FLAGS_SERVERS | FLAGS_TIMEZONE |
                   FLAGS_STORE | FLAGS_INSTANCE,
@@ -89,6 +93,7 @@ static bool flags_read(Orders *orders, char **argv, GError **error) {
         return false;
     }
     Config *config = orders->config = config_ref(invocation->config);
+    config->serve.receives |= receives;
     if (invocation->arguments[0]) {
         g_ptr_array_set_size(config->input_patterns, 0);
         for (guint i = 0; i < config->inputs->len; i++) {

@@ -154,7 +154,7 @@ static bool set_step(Config *config, const char *value, GError **error) {
     return config_parse_length(value, &config->step_ms, error);
 }
 
-static bool set_memory_limit(Config *config, const char *value, GError **error) {
+bool config_parse_size(const char *value, size_t *size, GError **error) {
     static const double most = 0x1p60;
     size_t digits = strspn(value, "0123456789.");
     const char *suffix = value + digits;
@@ -171,8 +171,12 @@ static bool set_memory_limit(Config *config, const char *value, GError **error) 
         return error_set(error, ERROR_INPUT,
                          "\"%s\" is not a size; write one such as 512MiB or 16GB", excerpt);
     }
-    config->memory_limit = (size_t)MIN(number * unit.scale, most);
+    *size = (size_t)MIN(number * unit.scale, most);
     return true;
+}
+
+static bool set_memory_limit(Config *config, const char *value, GError **error) {
+    return config_parse_size(value, &config->memory_limit, error);
 }
 
 /* "6h", or an instant. Clocks differ, so samples a little ahead of now are kept too. */

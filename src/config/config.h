@@ -78,6 +78,9 @@ bool config_choose(const char *value, const char *const *words, size_t count, un
 /* A length of time above zero. */
 bool config_parse_length(const char *value, TimeMs *length, GError **error);
 
+/* In bytes, above zero. */
+bool config_parse_size(const char *value, size_t *size, GError **error);
+
 const char *config_instance(const Config *config); /* never NULL */
 
 /* A pattern that matches nothing stays as it is, and fails only if it comes to be opened. */

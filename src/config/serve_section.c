@@ -68,11 +68,31 @@ static bool read_retention(const Entry *entry, GError **error) {
     return entry_length(entry, &serve_of(entry)->retention_ms, error);
 }
 
+static bool read_receive(const Entry *entry, GError **error) {
+    unsigned choice = 0;
+    bool ok = entry_choose(entry, (const char *const[]){"false", "true"}, 2, &choice, error);
+    serve_of(entry)->receives = choice;
+    return ok;
+}
+
+static bool read_disk_limit(const Entry *entry, GError **error) {
+    const char *text = entry_text(entry, error);
+    return text &&
+           entry_check(entry, config_parse_size(text, &serve_of(entry)->disk_limit, error), error);
+}
+
 bool serve_section_read(const Entry *entry, GError **error) {
-    static const Field fields[] = {
-        {"listen", read_listen},     {"token_file", read_token_file}, {"url", read_url},
-        {"window", read_window},     {"delay", read_delay},           {"debounce", read_debounce},
-        {"catch_up", read_catch_up}, {"retention", read_retention},   {0}};
+    static const Field fields[] = {{"listen", read_listen},
+                                   {"token_file", read_token_file},
+                                   {"url", read_url},
+                                   {"window", read_window},
+                                   {"delay", read_delay},
+                                   {"debounce", read_debounce},
+                                   {"catch_up", read_catch_up},
+                                   {"retention", read_retention},
+                                   {"receive", read_receive},
+                                   {"disk_limit", read_disk_limit},
+                                   {0}};
     return entry_read_fields(entry, fields, entry->target, error);
 }
 

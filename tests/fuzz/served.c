@@ -39,7 +39,7 @@ const Served *fuzz_served(void) {
         config_read_file(config, yaml, NULL));
     served.fleet = fleet_new(config, jobs, (ClockSetting){FUZZ_NOW_MS, 1}, NULL, NULL);
     served.service = fleet_service(served.fleet, NULL);
-    served.watcher = watcher_new(config, NULL, NULL);
+    served.watcher = watcher_new(config, NULL, NULL, NULL);
     g_assert_true(watcher_advance(served.watcher, FUZZ_NOW_MS, NULL, NULL));
     g_autoptr(Store) store = store_open(config->store, STORE_EXISTING, NULL);
     g_autoptr(Memory) memory = store_load_memory(store, NULL);

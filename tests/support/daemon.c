@@ -128,17 +128,15 @@ static void answer_check(const Daemon *daemon, const char *path, const char *bod
     }
 }
 
-/* Not through HttpClient, which hides the answer's type. */
-Answer daemon_ask(const Daemon *daemon, const char *path, const char *body, const char *header) {
+/* Not through HttpClient, which hides the answer's type. Takes `headers`; sets `*type`. */
+static Answer request_make(const Daemon *daemon, const char *path, const char *body, size_t size,
+                           struct curl_slist *headers, char **type) {
     g_autofree char *url = g_strconcat(daemon->url, path, NULL);
-    struct curl_slist *headers = header ? curl_slist_append(NULL, header) : NULL;
     GString *text = g_string_new(NULL);
     CURL *request = curl_easy_init();
-    if (body && !(header && g_str_has_prefix(header, "Content-Type"))) {
-        headers = curl_slist_append(headers, "Content-Type: application/json");
-    }
     if (body) {
         curl_easy_setopt(request, CURLOPT_POSTFIELDS, body);
+        curl_easy_setopt(request, CURLOPT_POSTFIELDSIZE, (long)size);
     }
     curl_easy_setopt(request, CURLOPT_URL, url);
     curl_easy_setopt(request, CURLOPT_NOPROXY, "*");
@@ -147,15 +145,38 @@ Answer daemon_ask(const Daemon *daemon, const char *path, const char *body, cons
     curl_easy_setopt(request, CURLOPT_WRITEDATA, text);
     bool answered = curl_easy_perform(request) == CURLE_OK;
     Answer answer = {.text = g_string_free(text, false)};
+    const char *stated = NULL;
     if (answered) {
-        const char *type = NULL;
         curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &answer.status);
-        curl_easy_getinfo(request, CURLINFO_CONTENT_TYPE, &type);
-        answer_check(daemon, path, body, type ? type : "untyped body", &answer);
+        curl_easy_getinfo(request, CURLINFO_CONTENT_TYPE, &stated);
     }
+    *type = g_strdup(stated ? stated : "untyped body");
     curl_easy_cleanup(request);
     curl_slist_free_all(headers);
     return answer;
+}
+
+Answer daemon_ask(const Daemon *daemon, const char *path, const char *body, const char *header) {
+    struct curl_slist *headers = header ? curl_slist_append(NULL, header) : NULL;
+    if (body && !(header && g_str_has_prefix(header, "Content-Type"))) {
+        headers = curl_slist_append(headers, "Content-Type: application/json");
+    }
+    g_autofree char *type = NULL;
+    Answer answer = request_make(daemon, path, body, body ? strlen(body) : 0, headers, &type);
+    if (answer.status) {
+        answer_check(daemon, path, body, type, &answer);
+    }
+    return answer;
+}
+
+Answer daemon_push(const Daemon *daemon, const char *path, const GString *body,
+                   const char *const *headers) {
+    struct curl_slist *list = NULL;
+    for (; *headers; headers++) {
+        list = curl_slist_append(list, *headers);
+    }
+    g_autofree char *type = NULL;
+    return request_make(daemon, path, body->str, body->len, list, &type);
 }
 
 static Answer daemon_need(const Daemon *daemon, const char *path, const char *body) {

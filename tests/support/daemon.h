@@ -36,6 +36,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Answer, answer_clear)
 /* A POST of JSON if there is a `body`, else a GET. `header` is "Name: value", or NULL. */
 Answer daemon_ask(const Daemon *daemon, const char *path, const char *body, const char *header);
 
+/* A POST of any bytes, whose answer is not checked, and may be binary. `headers` is
+ * NULL-terminated. */
+Answer daemon_push(const Daemon *daemon, const char *path, const GString *body,
+                   const char *const *headers);
+
 /* These fail the test unless the status is 200. In a body, ' stands for ". */
 Answer daemon_get(const Daemon *daemon, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Answer daemon_post(const Daemon *daemon, const char *path, const char *format, ...)

@@ -175,6 +175,18 @@ Server *server_start_victoria_metrics(const ServerSetup *setup) {
     return server;
 }
 
+Server *server_start_vmagent(const char *config, const char *url) {
+    Server *server = server_new();
+    scratch_write(server->scratch, "scrape.yml", config);
+    g_autofree char *command = g_strdup_printf(
+        "'" PROGRAMS "vmagent' -promscrape.config=scrape.yml -remoteWrite.url=%s "
+        "-remoteWrite.tmpDataPath=data -remoteWrite.flushInterval=200ms -httpListenAddr",
+        url);
+    server_launch(server, "http", command,
+                  (const char *[]){"starting http server", "started vmagent"});
+    return server;
+}
+
 Server *server_start_alertmanager(const char *config) {
     Server *server = server_new();
     scratch_write(server->scratch, "alertmanager.yml", config);

@@ -21,6 +21,8 @@ typedef struct {
 
 Server *server_start_prometheus(const ServerSetup *setup);
 Server *server_start_victoria_metrics(const ServerSetup *setup);
+/* It scrapes as `config` says, and writes to `url`. */
+Server *server_start_vmagent(const char *config, const char *url);
 Server *server_start_alertmanager(const char *config);
 
 void server_free(Server *server);

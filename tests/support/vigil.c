@@ -24,6 +24,7 @@ Vigil *vigil_new(const char *story, const char *yaml) {
 
 void vigil_free(Vigil *vigil) {
     watcher_free(vigil->watcher);
+    pushes_free(vigil->pushes);
     store_free(vigil->store);
     config_free(vigil->config);
     notices_free(vigil->notices);
@@ -34,7 +35,10 @@ void vigil_free(Vigil *vigil) {
 void vigil_restart(Vigil *vigil) {
     g_autoptr(GError) error = NULL;
     watcher_free(vigil->watcher);
-    vigil->watcher = watcher_new(vigil->config, NULL, &error);
+    pushes_free(vigil->pushes);
+    vigil->pushes = vigil->config->serve.receives ? pushes_open(vigil->config, &error) : NULL;
+    assert_no_error(error);
+    vigil->watcher = watcher_new(vigil->config, vigil->pushes, NULL, &error);
     assert_no_error(error);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     Scratch *scratch;
     Config *config;
     Store *store;
+    Pushes *pushes; /* if the config receives */
     Watcher *watcher;
     Notices *notices;
     int epoch; /* the clock stands just after the start of this one */
@@ -25,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vigil, vigil_free)
 void vigil_run(Vigil *vigil, int epoch);
 void vigil_leap(Vigil *vigil, int epoch);
 
-/* Replaces the watcher with a new one on the same store. */
+/* Replaces the watcher with a new one on the same store, and reads any pushes from disk. */
 void vigil_restart(Vigil *vigil);
 
 /* The stored incidents, in epochs: "90..100 fault db; 120..123 fault api, open". Interned. */

@@ -61,12 +61,16 @@ static void learn(Learner *learner, size_t epoch, int state) {
     }
 }
 
-Step learner_step(Learner *learner, size_t epoch, EpochState state) {
-    g_array_set_size(learner->admitted, 0);
-    g_array_set_size(learner->attributed, 0);
+static void epoch_read(Learner *learner, size_t epoch, EpochState state) {
     roster_read(learner->roster, epoch);
     learner->novelty_trend = trend_follow(
         learner->novelty_trend, novelty_step(learner->novelty, epoch, state == EPOCH_HEALTHY));
+}
+
+Step learner_step(Learner *learner, size_t epoch, EpochState state) {
+    g_array_set_size(learner->admitted, 0);
+    g_array_set_size(learner->attributed, 0);
+    epoch_read(learner, epoch, state);
     Prediction prediction =
         vote(learner->rule, learner->roster, learner->novelty_trend, learner->previous);
     if (state != EPOCH_UNKNOWN) {
@@ -74,6 +78,24 @@ Step learner_step(Learner *learner, size_t epoch, EpochState state) {
     }
     learner->previous = state;
     return (Step){prediction, learner->admitted, learner->attributed};
+}
+
+TrainerCheckpoint learner_checkpoint(const Learner *learner) {
+    return trainer_checkpoint(learner->trainer);
+}
+
+void learner_review(Learner *learner, size_t epoch, EpochState state) {
+    epoch_read(learner, epoch, state);
+    if (state != EPOCH_UNKNOWN) {
+        int class = state == EPOCH_VIOLATING ? VIOLATING : HEALTHY;
+        roster_judge(learner->roster, class);
+        trainer_skip(learner->trainer, epoch, class);
+    }
+    learner->previous = state;
+}
+
+void learner_resume(Learner *learner, TrainerCheckpoint checkpoint) {
+    trainer_resume(learner->trainer, checkpoint);
 }
 
 bool learner_adopt(Learner *learner, const Model *model, const char *origin, TimeMs now) {

@@ -31,6 +31,12 @@ typedef struct {
  */
 Step learner_step(Learner *learner, size_t epoch, EpochState state);
 
+/* To go on in another frame, as when a window slides: the new learner adopts the models, reviews
+ * the epochs that the former stepped through, and resumes. See TrainerCheckpoint. */
+TrainerCheckpoint learner_checkpoint(const Learner *learner);
+void learner_review(Learner *learner, size_t epoch, EpochState state);
+void learner_resume(Learner *learner, TrainerCheckpoint checkpoint);
+
 /* Transfer. False if the model is here already, or the instance has none of its series. */
 bool learner_adopt(Learner *learner, const Model *model, const char *origin, TimeMs now);
 

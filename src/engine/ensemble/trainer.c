@@ -367,16 +367,26 @@ static int compare_offers(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-void trainer_step(Trainer *trainer, size_t epoch, int state, GArray *admitted) {
+static size_t healthy_count_of(const Trainer *trainer) {
+    return roster_history(trainer->roster, HEALTHY, 0, SIZE_MAX).count;
+}
+
+void trainer_skip(Trainer *trainer, size_t epoch, int state) {
     place_newcomers(trainer, epoch);
     size_t count = trainer->onsets->len;
-    size_t healthy_count = roster_history(trainer->roster, HEALTHY, 0, SIZE_MAX).count;
+    size_t healthy_count = healthy_count_of(trainer);
     if (state == VIOLATING) {
         bool goes_on = count > 0 && onset_of(trainer, count - 1)->healthy_count == healthy_count;
         Onset onset =
             goes_on ? *onset_of(trainer, count - 1) : (Onset){epoch, healthy_count, count};
-        count = g_array_append_val(trainer->onsets, onset)->len;
+        g_array_append_val(trainer->onsets, onset);
     }
+}
+
+void trainer_step(Trainer *trainer, size_t epoch, int state, GArray *admitted) {
+    trainer_skip(trainer, epoch, state);
+    size_t count = trainer->onsets->len;
+    size_t healthy_count = healthy_count_of(trainer);
     if (MIN(healthy_count, count) < MIN_CLASS_EPOCHS) {
         return;
     }
@@ -413,16 +423,57 @@ TimeMs trainer_segment_end(const Trainer *trainer) {
     return violation_end(trainer, trainer->shared.first);
 }
 
-void trainer_segment(Trainer *trainer, TimeMs end) {
-    size_t first = trainer->shared.first;
-    while (first < trainer->onsets->len && violation_end(trainer, first + 1) <= end) {
-        first++;
+/* How many violating epochs end by `end`, if `known` of them do. */
+static size_t violations_until(const Trainer *trainer, size_t known, TimeMs end) {
+    while (known < trainer->onsets->len && violation_end(trainer, known + 1) <= end) {
+        known++;
     }
-    if (first == trainer->shared.first || trainer_backlog(trainer) > 0) {
+    return known;
+}
+
+static void segments_reset(Trainer *trainer, Segment segment) {
+    trainer->shared = (Segment){segment.first, segment.first};
+    for (size_t i = 0; i < trainer->segments->len; i++) {
+        *segment_of(trainer, i) = segment;
+    }
+}
+
+void trainer_segment(Trainer *trainer, TimeMs end) {
+    size_t first = violations_until(trainer, trainer->shared.first, end);
+    if (first > trainer->shared.first && trainer_backlog(trainer) == 0) {
+        segments_reset(trainer, (Segment){first, first});
+    }
+}
+
+TrainerCheckpoint trainer_checkpoint(const Trainer *trainer) {
+    const Round *round = &trainer->round;
+    size_t tried = trainer->shared.tried;
+    for (size_t i = 0; i < trainer->segments->len; i++) {
+        tried = MAX(tried, segment_of(trainer, i)->tried);
+    }
+    return (TrainerCheckpoint){trainer_segment_end(trainer),
+                               violation_end(trainer, tried),
+                               trainer_backlog(trainer) > 0 ? MAX(round->served, 1) : 0,
+                               (int)round->stage,
+                               round->state,
+                               round->admitted_count};
+}
+
+void trainer_resume(Trainer *trainer, TrainerCheckpoint checkpoint) {
+    size_t first = violations_until(trainer, 0, checkpoint.explained);
+    size_t tried = violations_until(trainer, first, checkpoint.tried);
+    bool goes_on =
+        checkpoint.served > 0 && tried > first && healthy_count_of(trainer) >= MIN_CLASS_EPOCHS;
+    segments_reset(trainer, (Segment){first, goes_on ? first : tried});
+    if (!goes_on) {
         return;
     }
-    trainer->shared = (Segment){first, first};
-    for (size_t i = 0; i < trainer->segments->len; i++) {
-        *segment_of(trainer, i) = trainer->shared;
+    trainer->round = (Round){checkpoint.state, healthy_count_of(trainer), tried,
+                             .admitted_count = checkpoint.admitted_count,
+                             .explained = checkpoint.admitted_count > 0};
+    stage_begin(trainer, STAGE_OWN);
+    if (checkpoint.stage == STAGE_OWN_LATEST) {
+        stage_begin(trainer, STAGE_OWN_LATEST);
     }
+    trainer->round.served = MIN(checkpoint.served, trainer->queue->len);
 }

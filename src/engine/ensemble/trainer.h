@@ -30,6 +30,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trainer, trainer_free)
 /* For each epoch, once the roster has judged it. Appends the Bindings of the models it admits. */
 void trainer_step(Trainer *trainer, size_t epoch, int state, GArray *admitted);
 
+/* Where a trainer stands, in terms that outlast its frame: each time is the end of a violating
+ * epoch, or 0. A plain value. */
+typedef struct {
+    TimeMs explained; /* see trainer_segment_end */
+    TimeMs tried;     /* the last that a round has seen */
+    size_t served;    /* of that round's queue, if it goes on; else 0 */
+    int stage;
+    int state;
+    size_t admitted_count;
+} TrainerCheckpoint;
+
+TrainerCheckpoint trainer_checkpoint(const Trainer *trainer);
+
+/* To go on in another frame: in place of trainer_step for each epoch that the former trainer saw,
+ * and then once with its checkpoint. Only for STRATEGY_SEGMENTED. */
+void trainer_skip(Trainer *trainer, size_t epoch, int state);
+void trainer_resume(Trainer *trainer, TrainerCheckpoint checkpoint);
+
 /* How many partitions are in the queue. */
 size_t trainer_backlog(const Trainer *trainer);
 

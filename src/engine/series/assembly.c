@@ -2,30 +2,23 @@
  * precision. Threads take whole blocks of the frame, and free the inputs behind them. */
 #include "engine/series/assembly.h"
 
-#include <math.h>
-
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "engine/series/conversion.h"
 #include "engine/series/footprint.h"
-#include "engine/series/histogram.h"
+#include "engine/series/histogram_series.h"
 #include "engine/series/label_secrets.h"
-#include "engine/series/mention.h"
-#include "engine/series/series_query.h"
 #include "engine/series/survey.h"
 
 enum { PARALLEL_CELLS = 1 << 20 };
-
-static const char *const QUANTILES[] = {"0.5", "0.9", "0.95", "0.99"};
 
 typedef struct {
     Track *track;
     SeriesInfo *info; /* the track's, until the frame takes it */
     Cadence cadence;
-    bool is_hidden;  /* a bucket that no SLO reads, and so not in the frame */
-    bool is_guessed; /* to be a counter by its shape alone, and an SLO reads it */
-    size_t column;   /* in the frame */
+    bool is_guessed; /* see TOTALS_GUESSED */
     Conflicts conflicts;
 } Series;
 
@@ -37,54 +30,19 @@ typedef struct {
     const char *const *objectives;
 } Assembly;
 
-/* An SLO is about the values that its author sees if its bound is in their unit, or is nearer to
- * them, by ratio, than to their rate. `sampled` rises. */
-static bool is_judged_as_written(Mention mention, Samples sampled) {
-    double level = 0;
-    double growth = 0;
-    for (size_t i = 1; i < sampled.count; i++) {
-        level += sampled.samples[i].value / (double)(sampled.count - 1);
-        growth += MAX(sampled.samples[i].value - sampled.samples[i - 1].value, 0);
-    }
-    TimeMs length = sampled.samples[sampled.count - 1].time - sampled.samples[0].time;
-    double rate = growth * SECOND_MS / (double)length;
-    return mention.is_compared && !(mention.bound < sqrt(level * rate));
-}
-
-static bool is_counter(const Assembly *assembly, Series *series, Samples sampled) {
-    const SeriesInfo *info = series->info;
-    Tally tally = series->track->tally;
-    bool by_shape = counter_recognise(info, tally, sampled);
-    if (!assembly->objectives || tally != TALLY_UNKNOWN || counter_is_conventional(info) ||
-        !(by_shape || counter_recognise(info, TALLY_EXPECTED, sampled))) {
-        return by_shape;
-    }
-    Mention mention = mention_find(assembly->objectives, info);
-    if (mention.is_rate) {
-        return true;
-    }
-    by_shape &= !is_judged_as_written(mention, sampled);
-    series->is_guessed = by_shape && mention.is_named;
-    return by_shape;
-}
-
-/* To an SLO, infinity is past the bound. As evidence it is mostly a ratio whose divisor was 0. */
 static void compute_values(const Assembly *assembly, Series *series, GArray *buffer,
                            float *values) {
     Epochs epochs = assembly->epochs;
     Samples sampled = track_gather(series->track, buffer, &series->conflicts);
     track_release(series->track);
-    if (samples_have_infinite(sampled)) {
-        samples_settle_infinite(&sampled,
-                                series->track->tally != TALLY_COUNTER &&
-                                    !counter_is_conventional(series->info) &&
-                                    mention_find(assembly->objectives, series->info).is_named);
-    }
+    infinite_settle(series->info, series->track->tally, &sampled, assembly->objectives);
     TimeMs own_step = cadence_own_step(series->cadence, epochs.step_ms);
-    if (is_counter(assembly, series, sampled)) {
-        own_step = counter_drop_repeats(&sampled, own_step);
-        counter_to_rates(&sampled, MAX(own_step, series->cadence.step_ms),
-                         epochs.count > 0 ? epochs.starts[0] + epochs.step_ms : INT64_MAX);
+    TotalsVerdict totals =
+        totals_recognise(series->info, series->track->tally, sampled, assembly->objectives);
+    series->is_guessed = totals == TOTALS_GUESSED;
+    if (totals != TOTALS_NO) {
+        own_step = totals_to_rates(&sampled, series->cadence, epochs.step_ms,
+                                   epochs.starts[0] + epochs.step_ms);
         series->info->kind = SERIES_COUNTER;
         series->info->unit.per_second = true;
     }
@@ -103,10 +61,7 @@ static void settle_parts(Assembly *assembly, const Histogram *histogram, GArray 
                                     track_gather(leader, buffer, NULL));
     Tally tally = totals ? TALLY_COUNTER : TALLY_GAUGE;
     for (guint i = 0; i < bucket_count; i++) {
-        Series *bucket = &assembly->series[buckets[i].series];
-        bucket->track->tally = tally;
-        bucket->is_hidden =
-            !mention_needs_bucket(assembly->objectives, bucket->info, buckets[i].bound);
+        assembly->series[buckets[i].series].track->tally = tally;
     }
     if (histogram->has_sum) {
         assembly->series[histogram->sum].track->tally = tally;
@@ -116,16 +71,10 @@ static void settle_parts(Assembly *assembly, const Histogram *histogram, GArray 
     }
 }
 
-static void add_plain_series(Assembly *assembly) {
-    g_autofree Series **columns = g_new(Series *, assembly->series_count);
-    size_t count = 0;
-    for (size_t i = 0; i < assembly->series_count; i++) {
-        Series *series = &assembly->series[i];
-        if (!series->is_hidden) {
-            series->column =
-                frame_add_series(assembly->frame, g_steal_pointer(&series->track->info));
-            columns[count++] = series;
-        }
+static void add_read_series(Assembly *assembly) {
+    size_t count = assembly->series_count;
+    for (size_t i = 0; i < count; i++) {
+        frame_add_series(assembly->frame, g_steal_pointer(&assembly->series[i].track->info));
     }
     Epochs epochs = assembly->epochs;
     if (epochs.count == 0) {
@@ -140,7 +89,8 @@ static void add_plain_series(Assembly *assembly) {
             size_t width = MIN(count - first, FRAME_BLOCK_SERIES);
             /* All are computed before any is written, so that the frame gets the freed memory. */
             for (size_t i = 0; i < width; i++) {
-                compute_values(assembly, columns[first + i], buffer, values + i * epochs.count);
+                compute_values(assembly, &assembly->series[first + i], buffer,
+                               values + i * epochs.count);
             }
             for (size_t i = 0; i < width; i++) {
                 frame_write_series(assembly->frame, first + i, 0, epochs.count,
@@ -150,72 +100,17 @@ static void add_plain_series(Assembly *assembly) {
     }
 }
 
-/* Takes `info`. A series of that name that an input gave has the right of way. */
-static void add_derived(Assembly *assembly, SeriesInfo *info, const Series *source,
-                        const float *values) {
-    size_t column;
-    if (frame_find_series(assembly->frame, info->name, &column)) {
-        series_info_free(info);
-        return;
+static GPtrArray *histograms_settle(Assembly *assembly) {
+    g_autoptr(GPtrArray) infos = g_ptr_array_sized_new((guint)assembly->series_count);
+    for (size_t i = 0; i < assembly->series_count; i++) {
+        g_ptr_array_add(infos, assembly->series[i].info);
     }
-    info->step_ms = source->info->step_ms;
-    column = frame_add_series(assembly->frame, info);
-    frame_write_series(assembly->frame, column, 0, assembly->epochs.count, values);
-}
-
-static void add_quantiles(Assembly *assembly, const Histogram *histogram, GArray *buffer) {
-    const Bucket *buckets = (Bucket *)histogram->buckets->data;
-    size_t length = assembly->epochs.count;
-    g_autofree float *counts = g_new(float, histogram->buckets->len *length);
-    for (guint i = 0; i < histogram->buckets->len; i++) {
-        Series *bucket = &assembly->series[buckets[i].series];
-        if (bucket->is_hidden) {
-            compute_values(assembly, bucket, buffer, counts + i * length);
-        } else {
-            frame_read_series(assembly->frame, bucket->column, 0, length, counts + i * length);
-        }
-    }
-    g_autofree float *values = g_new(float, length);
-    for (size_t i = 0; i < G_N_ELEMENTS(QUANTILES); i++) {
-        double fraction = g_ascii_strtod(QUANTILES[i], NULL);
-        for (size_t epoch = 0; epoch < length; epoch++) {
-            values[epoch] = (float)histogram_quantile(histogram, counts + epoch, length, fraction);
-        }
-        add_derived(assembly, histogram_quantile_info(histogram, QUANTILES[i]),
-                    &assembly->series[buckets[0].series], values);
-    }
-}
-
-static void add_mean(Assembly *assembly, const Histogram *histogram) {
-    const Series *sum = &assembly->series[histogram->sum];
-    const Series *count = &assembly->series[histogram->count];
-    g_autofree float *values = g_new(float, assembly->epochs.count);
-    for (size_t epoch = 0; epoch < assembly->epochs.count; epoch++) {
-        float observations = frame_get(assembly->frame, count->column, epoch);
-        values[epoch] =
-            observations > 0 ? frame_get(assembly->frame, sum->column, epoch) / observations : NAN;
-    }
-    SeriesInfo *info = histogram_mean_info(histogram);
-    info->query = query_quotient(sum->info->query, count->info->query);
-    add_derived(assembly, info, count, values);
-}
-
-static void add_series(Assembly *assembly, const GPtrArray *tracks) {
-    g_autoptr(GPtrArray) histograms = histograms_find(tracks);
+    GPtrArray *histograms = histograms_find(infos);
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
     for (guint i = 0; i < histograms->len; i++) {
         settle_parts(assembly, histograms->pdata[i], buffer);
     }
-    add_plain_series(assembly);
-    for (guint i = 0; i < histograms->len; i++) {
-        const Histogram *histogram = histograms->pdata[i];
-        if (histogram->buckets->len > 0) {
-            add_quantiles(assembly, histogram, buffer);
-        }
-        if (histogram->has_sum && histogram->has_count) {
-            add_mean(assembly, histogram);
-        }
-    }
+    return histograms;
 }
 
 static void warn_of_conflicts(const Assembly *assembly, Notices *notices) {
@@ -312,8 +207,9 @@ Frame *assemble_frame(Collection *collection, ExtraTimes extra, const ReadOption
     for (guint i = 0; i < starts->len; i++) {
         frame_add_epoch(assembly.frame, assembly.epochs.starts[i]);
     }
-    add_series(&assembly, tracks);
+    g_autoptr(GPtrArray) histograms = histograms_settle(&assembly);
+    add_read_series(&assembly);
     warn_of_conflicts(&assembly, notices);
     warn_of_guesses(&assembly, notices);
-    return assembly.frame;
+    return histograms_summarise(assembly.frame, histograms, options->objectives);
 }

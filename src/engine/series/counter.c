@@ -5,6 +5,8 @@
  * to be a rate that a dashboard has left under the counter's name. */
 #include "engine/series/counter.h"
 
+#include <math.h>
+
 enum {
     SAMPLES_PER_SLIP = 20,
     LONG_CLIMB = 8, /* rises without a fall; noise makes one in 360,000 samples */
@@ -166,6 +168,23 @@ TimeMs counter_drop_repeats(Samples *sampled, TimeMs step_ms) {
     return scrapes.step_ms;
 }
 
+static double rate_between(Sample before, Sample after, double ceiling, TimeMs step_ms) {
+    TimeMs gap = after.time - before.time;
+    double growth =
+        after.value - (is_restart(before.value, after.value, ceiling) ? 0 : before.value);
+    return growth >= 0 && gap > 0 && gap <= LONGEST_GAP_STEPS * step_ms
+               ? growth * SECOND_MS / (double)gap
+               : NAN;
+}
+
+double counter_rate(Sample before, Sample after, double mean_rise, TimeMs step_ms) {
+    return rate_between(before, after, RESTART_RISES * mean_rise, step_ms);
+}
+
+bool counter_is_fresh(double total, double mean_rise) {
+    return total <= RESTART_RISES * mean_rise;
+}
+
 void counter_to_rates(Samples *sampled, TimeMs step_ms, TimeMs earliest) {
     if (sampled->count == 0) {
         return;
@@ -177,11 +196,9 @@ void counter_to_rates(Samples *sampled, TimeMs step_ms, TimeMs earliest) {
     size_t kept = 0;
     for (size_t i = !is_born; i < sampled->count; i++) {
         Sample after = sampled->samples[i];
-        TimeMs gap = after.time - before.time;
-        double growth =
-            after.value - (is_restart(before.value, after.value, ceiling) ? 0 : before.value);
-        if (growth >= 0 && gap <= LONGEST_GAP_STEPS * step_ms) {
-            sampled->samples[kept++] = (Sample){after.time, growth * SECOND_MS / (double)gap};
+        double rate = rate_between(before, after, ceiling, step_ms);
+        if (!isnan(rate)) {
+            sampled->samples[kept++] = (Sample){after.time, rate};
         }
         before = after;
     }

@@ -19,3 +19,9 @@ TimeMs counter_drop_repeats(Samples *sampled, TimeMs step_ms);
  * none: one after a long gap, one that fell without restarting, and the first, unless the total
  * began at zero just before it, and after `earliest`. */
 void counter_to_rates(Samples *sampled, TimeMs step_ms, TimeMs earliest);
+
+/* The same for one sample, given how much the total rises in a step when it does. NaN for none. */
+double counter_rate(Sample before, Sample after, double mean_rise, TimeMs step_ms);
+
+/* Whether a total may have been zero a step ago. */
+bool counter_is_fresh(double total, double mean_rise);

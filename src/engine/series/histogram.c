@@ -70,12 +70,12 @@ int bucket_compare(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-GPtrArray *histograms_find(const GPtrArray *tracks) {
+GPtrArray *histograms_find(const GPtrArray *infos) {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GHashTable) by_family = g_hash_table_new(g_str_hash, g_str_equal);
     Search search = {candidates, by_family};
-    for (guint i = 0; i < tracks->len; i++) {
-        offer(&search, ((const Track *)tracks->pdata[i])->info, i);
+    for (guint i = 0; i < infos->len; i++) {
+        offer(&search, infos->pdata[i], i);
     }
     GPtrArray *histograms = g_ptr_array_new_with_free_func(histogram_free);
     for (guint i = 0; i < candidates->len; i++) {

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/series/track.h"
+#include "engine/series/series_info.h"
 
 typedef struct {
     double bound; /* it counts the observations up to this */
@@ -27,8 +27,8 @@ typedef struct {
     size_t count;
 } Histogram;
 
-/* The histograms among `tracks`, in order of appearance. The array owns them. */
-GPtrArray *histograms_find(const GPtrArray *tracks);
+/* The histograms among an array of SeriesInfo, in order of appearance. The array owns them. */
+GPtrArray *histograms_find(const GPtrArray *infos);
 
 /* Linear within a bucket, as Prometheus' histogram_quantile: the first starts at 0, and a quantile
  * in the last is the highest finite bound. `counts` are cumulative, one per bucket, `stride` apart.

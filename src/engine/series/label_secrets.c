@@ -17,7 +17,7 @@ struct LabelSecrets {
 LabelSecrets *label_secrets_new(const char *const *objectives) {
     LabelSecrets *secrets = g_new(LabelSecrets, 1);
     *secrets = (LabelSecrets){objectives, g_string_chunk_new(4096),
-                              g_hash_table_new(g_str_hash, g_str_equal),
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               g_hash_table_new(g_str_hash, g_str_equal), g_string_new(NULL)};
     return secrets;
 }
@@ -28,6 +28,15 @@ void label_secrets_free(LabelSecrets *secrets) {
     g_string_chunk_free(secrets->texts);
     g_string_free(secrets->pair, true);
     g_free(secrets);
+}
+
+static gboolean is_plain(void *pair G_GNUC_UNUSED, void *shown, void *data G_GNUC_UNUSED) {
+    return !shown;
+}
+
+void label_secrets_trim(LabelSecrets *secrets, const char *const *objectives) {
+    secrets->objectives = objectives;
+    g_hash_table_foreach_remove(secrets->shown, is_plain, NULL);
 }
 
 /* NULL if there is nothing to hide. What is too long to search is hidden too. */
@@ -68,8 +77,7 @@ static const char *value_shown(LabelSecrets *secrets, const char *key, const cha
     void *shown = NULL;
     if (!g_hash_table_lookup_extended(secrets->shown, pair->str, NULL, &shown)) {
         shown = (char *)value_first_shown(secrets, key_length);
-        g_hash_table_insert(secrets->shown, g_string_chunk_insert(secrets->texts, pair->str),
-                            shown);
+        g_hash_table_insert(secrets->shown, g_strdup(pair->str), shown);
     }
     return shown ? shown : value;
 }

@@ -15,6 +15,9 @@ LabelSecrets *label_secrets_new(const char *const *objectives);
 void label_secrets_free(LabelSecrets *secrets);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LabelSecrets, label_secrets_free)
 
+/* For one that lasts: forgets the values that hold no secret, and borrows `objectives` anew. */
+void label_secrets_trim(LabelSecrets *secrets, const char *const *objectives);
+
 /* Takes `info`, and returns it or a masked one in its place. */
 SeriesInfo *label_secrets_mask(LabelSecrets *secrets, SeriesInfo *info);
 

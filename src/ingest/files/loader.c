@@ -29,6 +29,7 @@ Loader loader_make(const LoadOptions *options, Notices *notices) {
 
 void loader_clear(Loader *loader) {
     collection_free(loader->collection);
+    frame_free(loader->frame);
     g_ptr_array_unref(loader->logs);
     g_array_unref(loader->changes);
     g_array_unref(loader->blind_spots);
@@ -153,7 +154,7 @@ static LogDigest *read_logs(const Loader *loader, GError **error) {
 }
 
 /* `digest` may be NULL. */
-static Frame *assemble(const Loader *loader, LogDigest *digest, GError **error) {
+static Frame *assemble(Loader *loader, LogDigest *digest, GError **error) {
     const ReadOptions *options = &loader->options->read;
     g_autoptr(GArray) ranges =
         digest ? log_digest_coverage(digest) : g_array_new(false, false, sizeof(TimeRange));
@@ -165,7 +166,8 @@ static Frame *assemble(const Loader *loader, LogDigest *digest, GError **error) 
     read.objectives = loader->options->objectives;
     read.keeps_secrets = loader->options->logs.keeps_secrets;
     g_autoptr(Frame) frame =
-        assemble_frame(loader->collection, times, &read, loader->notices, error);
+        loader->frame ? g_steal_pointer(&loader->frame)
+                      : assemble_frame(loader->collection, times, &read, loader->notices, error);
     if (!frame) {
         return NULL;
     }

@@ -33,6 +33,7 @@ typedef struct {
     const LoadOptions *options;
     Notices *notices;
     struct Collection *collection;
+    Frame *frame;        /* an assembled one, in place of `collection`; or NULL */
     GPtrArray *logs;     /* InputStream, not yet read */
     GArray *blind_spots; /* BlindSpot */
     LogDigest *digest;   /* a finished one, in place of `logs`; or NULL */

@@ -292,7 +292,8 @@ Fetch *fetch_submit(Api *api, const GPtrArray *pulls, TimeRange range, TimeMs st
     *fetch = (Fetch){api, pulls, g_new0(Yield, pulls->len), warnings, .rank = api->fetch_count++};
     for (guint i = 0; i < pulls->len; i++) {
         fetch->yields[i].tracks = g_ptr_array_new_with_free_func((GDestroyNotify)track_free);
-        fetch->yields[i].step_ms = own_step(pulls->pdata[i], range, step_ms);
+        fetch->yields[i].step_ms =
+            api->keeps_step ? step_ms : own_step(pulls->pdata[i], range, step_ms);
     }
     for (size_t first = 0, count; first < pulls->len; first += count) {
         count = count_sharers(fetch, first);

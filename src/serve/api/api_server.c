@@ -17,7 +17,9 @@ struct ApiServer {
     int diagnoses; /* that run now */
     sem_t readers; /* free places. Apart, since a writer may wait long for the store */
     sem_t writers;
-    GMutex lock; /* guards the token */
+    sem_t pushers;
+    gssize pushed_bytes; /* in bodies */
+    GMutex lock;         /* guards the token */
     char *token;
 };
 
@@ -30,6 +32,7 @@ typedef struct {
     GString *body;
     unsigned refusal; /* a status, or 0 */
     const char *reason;
+    size_t size; /* of all that has arrived, kept or not */
 } Arrival;
 
 static const char *header_of(Connection *connection, const char *name) {
@@ -43,7 +46,7 @@ static enum MHD_Result answer_send(Connection *connection, Exchange *exchange) {
                                              {"Cross-Origin-Resource-Policy", "same-origin"},
                                              {"Referrer-Policy", "no-referrer"}};
     struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback(
-        strlen(exchange->text), exchange->text, g_free);
+        exchange->size ? exchange->size : strlen(exchange->text), exchange->text, g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
         MHD_add_response_header(response, headers[i][0], headers[i][1]);
     }
@@ -55,7 +58,8 @@ static enum MHD_Result answer_send(Connection *connection, Exchange *exchange) {
     }
     if (exchange->status == MHD_HTTP_UNAUTHORIZED) {
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
-    } else if (exchange->status == MHD_HTTP_TOO_MANY_REQUESTS) {
+    } else if (exchange->status == MHD_HTTP_TOO_MANY_REQUESTS ||
+               exchange->status == MHD_HTTP_SERVICE_UNAVAILABLE) {
         MHD_add_response_header(response, "Retry-After", "1");
     }
     enum MHD_Result result =
@@ -79,10 +83,15 @@ static void arrival_refuse(Arrival *arrival, unsigned status, const char *reason
     }
 }
 
+static bool is_push(const Arrival *arrival) {
+    return arrival->route && arrival->route->kind == ROUTE_PUSH;
+}
+
 static void arrival_check_size(Arrival *arrival, guint64 size) {
-    if (size > API_MOST_BODY_BYTES) {
+    if (size > (is_push(arrival) ? LIMIT_PUSHED_BYTES : API_MOST_BODY_BYTES)) {
         arrival_refuse(arrival, MHD_HTTP_CONTENT_TOO_LARGE,
-                       "the body is longer than the limit of 4 MiB");
+                       is_push(arrival) ? "the body is longer than the limit of 64 MiB"
+                                        : "the body is longer than the limit of 4 MiB");
     }
 }
 
@@ -90,8 +99,8 @@ static void arrival_check_size(Arrival *arrival, guint64 size) {
 static void arrival_check_body(Arrival *arrival, Connection *connection) {
     const char *type = header_of(connection, "Content-Type");
     const char *length = header_of(connection, "Content-Length");
-    if (!type ||
-        !g_regex_match_simple("^" JSON_TYPE "\\s*(;|$)", type, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
+    if (!is_push(arrival) && !g_regex_match_simple("^" JSON_TYPE "\\s*(;|$)", type ? type : "",
+                                                   G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
         arrival_refuse(arrival, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE,
                        "send \"Content-Type: " JSON_TYPE "\"");
     }
@@ -131,11 +140,37 @@ static Arrival *arrival_new(ApiServer *server, Connection *connection, const cha
     return arrival;
 }
 
-static void arrival_free(void *server G_GNUC_UNUSED, Connection *connection G_GNUC_UNUSED,
-                         void **state, enum MHD_RequestTerminationCode code G_GNUC_UNUSED) {
+static void body_release(ApiServer *server, Arrival *arrival) {
+    if (is_push(arrival)) {
+        g_atomic_pointer_add(&server->pushed_bytes, -(gssize)arrival->body->len);
+    }
+    g_string_free(arrival->body, true);
+}
+
+/* A sender must hear why it is refused, so the rest of such a body is read and dropped. */
+static enum MHD_Result push_add(ApiServer *server, Arrival *arrival, const char *piece,
+                                size_t size) {
+    arrival_check_size(arrival, arrival->size);
+    if (!arrival->refusal) {
+        g_string_append_len(arrival->body, piece, (gssize)size);
+        if (g_atomic_pointer_add(&server->pushed_bytes, (gssize)size) >
+            (gssize)API_MOST_PUSHED_BYTES) {
+            arrival_refuse(arrival, MHD_HTTP_SERVICE_UNAVAILABLE,
+                           "too much is being pushed at once; try again in a moment");
+        }
+    }
+    if (arrival->refusal && arrival->body->len > 0) {
+        body_release(server, arrival);
+        arrival->body = g_string_new(NULL);
+    }
+    return arrival->size <= API_MOST_PUSHED_BYTES ? MHD_YES : MHD_NO;
+}
+
+static void arrival_free(void *server, Connection *connection G_GNUC_UNUSED, void **state,
+                         enum MHD_RequestTerminationCode code G_GNUC_UNUSED) {
     Arrival *arrival = g_steal_pointer(state);
     if (arrival) {
-        g_string_free(arrival->body, true);
+        body_release(server, arrival);
         g_free(arrival->id);
         g_free(arrival);
     }
@@ -154,9 +189,16 @@ static enum MHD_Result arrival_answer(ApiServer *server, Connection *connection,
     Service *service = fleet_service(server->fleet, g_hash_table_lookup(parameters, "instance"));
     service = service ? service : fleet_service(server->fleet, NULL);
     g_auto(ServiceStatus) state = service_status(service);
-    Exchange exchange = {
-        server->fleet, service, &server->closing,           parameters, arrival->id,
-        arrival->body, state,   .now = service_now(service)};
+    Exchange exchange = {server->fleet,
+                         service,
+                         &server->closing,
+                         parameters,
+                         arrival->id,
+                         arrival->body,
+                         state,
+                         .now = service_now(service),
+                         header_of(connection, "Content-Type"),
+                         header_of(connection, "Content-Encoding")};
     g_autoptr(GError) error = NULL;
     if (route_run(arrival->route, &exchange, &error)) {
         return answer_send(connection, &exchange);
@@ -173,8 +215,9 @@ static enum MHD_Result arrival_answer_in_turn(ApiServer *server, Connection *con
         return arrival_answer(server, connection, arrival);
     }
     if (arrival->route->kind != ROUTE_HEAVY) {
-        sem_t *places =
-            g_str_equal(arrival->route->method, "GET") ? &server->readers : &server->writers;
+        sem_t *places = is_push(arrival)                             ? &server->pushers
+                        : g_str_equal(arrival->route->method, "GET") ? &server->readers
+                                                                     : &server->writers;
         while (sem_wait(places) != 0) {
         }
         enum MHD_Result result = arrival_answer(server, connection, arrival);
@@ -201,10 +244,16 @@ static enum MHD_Result request_take(void *server, Connection *connection, const 
                                 : MHD_YES;
     }
     if (*size == 0) {
-        return arrival_answer_in_turn(server, connection, arrival);
+        return arrival->refusal ? refusal_send(connection, arrival->refusal, arrival->reason)
+                                : arrival_answer_in_turn(server, connection, arrival);
     }
-    g_string_append_len(arrival->body, piece, (gssize)*size);
+    size_t length = *size;
     *size = 0;
+    arrival->size += length;
+    if (is_push(arrival)) {
+        return push_add(server, arrival, piece, length);
+    }
+    g_string_append_len(arrival->body, piece, (gssize)length);
     /* In mid-body there can be no answer: one of unstated length that runs over is cut off. */
     return arrival->body->len <= API_MOST_BODY_BYTES ? MHD_YES : MHD_NO;
 }
@@ -215,12 +264,19 @@ ApiServer *api_server_start(Fleet *fleet, int descriptor, const char *token, GEr
     g_mutex_init(&server->lock);
     sem_init(&server->readers, 0, API_MOST_AT_WORK);
     sem_init(&server->writers, 0, API_MOST_AT_WORK);
-    server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        request_take, server, MHD_OPTION_LISTEN_SOCKET, dup(descriptor),
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)API_MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
-        (unsigned)API_IDLE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, arrival_free, NULL,
-        MHD_OPTION_END);
+    sem_init(&server->pushers, 0, API_MOST_AT_WORK);
+    unsigned connections = API_MOST_CONNECTIONS;
+    for (guint i = 0; i < fleet_jobs(fleet)->len; i++) {
+        if (service_pushes(g_array_index(fleet_jobs(fleet), Job, i).service)) {
+            connections = API_MOST_CONNECTIONS + API_MOST_SENDERS;
+        }
+    }
+    server->daemon =
+        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
+                         0, NULL, NULL, request_take, server, MHD_OPTION_LISTEN_SOCKET,
+                         dup(descriptor), MHD_OPTION_CONNECTION_LIMIT, connections,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)API_IDLE_SECONDS,
+                         MHD_OPTION_NOTIFY_COMPLETED, arrival_free, server, MHD_OPTION_END);
     if (!server->daemon) {
         error_set(error, ERROR_SYSTEM, "the HTTP server could not start");
         return NULL;
@@ -231,6 +287,7 @@ ApiServer *api_server_start(Fleet *fleet, int descriptor, const char *token, GEr
 void api_server_free(ApiServer *server) {
     g_atomic_int_set(&server->closing, true);
     g_clear_pointer(&server->daemon, MHD_stop_daemon);
+    sem_destroy(&server->pushers);
     sem_destroy(&server->writers);
     sem_destroy(&server->readers);
     g_mutex_clear(&server->lock);

@@ -5,10 +5,13 @@
 #include "serve/fleet/fleet.h"
 
 #define API_MOST_BODY_BYTES (4 * MEBIBYTE)
+#define API_MOST_PUSHED_BYTES (256 * MEBIBYTE) /* in all the bodies that are arriving */
 enum {
     API_MOST_CONNECTIONS = 64,
+    API_MOST_SENDERS = 448, /* more of them, if it receives */
     API_MOST_DIAGNOSES = 2, /* at once */
-    /* Of other reads, and of writes. The rest wait, so that a crowd cannot starve the watcher. */
+    /* Of other reads, of writes, and of pushes. The rest wait, so that a crowd cannot starve the
+       watcher. */
     API_MOST_AT_WORK = 2,
     API_IDLE_SECONDS = 15,
 };

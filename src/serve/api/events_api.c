@@ -110,13 +110,9 @@ static bool changes_answer(Exchange *exchange, const GArray *changes, TimeRange 
 }
 
 bool changes_list(Exchange *exchange, GError **error) {
-    const Outlook *outlook = outlook_whole(exchange->state.outlook);
     g_autoptr(GArray) changes = changes_new();
-    if (outlook && outlook->observations) {
-        changes_add_all(changes, outlook->observations->changes);
-    }
-    if (outlook != exchange->state.outlook) {
-        changes_add_all(changes, exchange->state.outlook->recent->changes);
+    if (exchange->state.outlook) {
+        changes_add_all(changes, exchange->state.outlook->changes);
     }
     TimeRange range;
     return exchange_check_known(exchange, error) && exchange_range(exchange, &range, error) &&

@@ -6,6 +6,7 @@
 #include "serve/fleet/fleet.h"
 
 #define JSON_TYPE "application/json"
+#define PROTOBUF_TYPE "application/x-protobuf"
 #define HTML_TYPE "text/html; charset=utf-8"
 #define PLAIN_TYPE "text/plain; charset=utf-8"
 
@@ -18,12 +19,15 @@ typedef struct {
     const GString *body;    /* of a POST */
     /* These are set for a route that is not public. */
     ServiceStatus state;
-    Store *store;
+    Store *store; /* but not for a push */
     TimeMs now;
+    const char *body_type; /* these two are its headers, or NULL */
+    const char *body_encoding;
     /* The answer. A handler that fails may set the status; otherwise the error's code does. */
     unsigned status;
     const char *type;
     char *text;
+    size_t size;     /* of text that is binary; else 0 */
     char *file_name; /* of a download, or NULL */
 } Exchange;
 

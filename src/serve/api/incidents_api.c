@@ -268,10 +268,10 @@ static Outlook *outlook_for(const Exchange *exchange, TimeRange range, Notices *
         return NULL;
     }
     if (state->outlook && state->is_ready && outlook_covers(state->outlook, range)) {
-        return outlook_ref(state->outlook);
+        return outlook_widen(state->outlook, exchange->store, error);
     }
-    return outlook_around(state->config, range, exchange->now, exchange->closing, exchange->store,
-                          notices, error);
+    return outlook_around(state->config, service_pushes(exchange->service), range, exchange->now,
+                          exchange->closing, exchange->store, notices, error);
 }
 
 /* Only an SLO of the config: a request must not be able to put a query to a server. */

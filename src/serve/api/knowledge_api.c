@@ -8,12 +8,14 @@
 enum { MOST_PERIODS = 1000 };
 
 bool beliefs_show(Exchange *exchange, GError **error) {
-    const Outlook *outlook = outlook_whole(exchange->state.outlook);
-    const Observations *observations = outlook ? outlook->observations : NULL;
     const Config *config = exchange->state.config;
-    if (!exchange_check_known(exchange, error)) {
+    const Outlook *latest = exchange->state.outlook;
+    g_autoptr(Outlook) outlook = NULL;
+    if (!exchange_check_known(exchange, error) ||
+        (latest && !(outlook = outlook_widen(latest, exchange->store, error)))) {
         return false;
     }
+    const Observations *observations = outlook ? outlook->observations : NULL;
     g_autoptr(StoreSession) session = store_session_borrow(config, exchange->store);
     g_autoptr(Chart) chart = observations || config->expertise || config_topology(config)
                                  ? store_session_chart(session, observations, NULL, error)

@@ -42,6 +42,7 @@ const Route ROUTES[] = {
     {"POST", "/api/v1/changes", changes_receive, ROUTE_PRIVATE, "instance"},
     {"GET", "/api/v1/alerts", alerts_list, ROUTE_PRIVATE, ""},
     {"POST", "/api/v1/alerts", alerts_receive, ROUTE_PRIVATE, "instance"},
+    {"POST", "/api/v1/write", write_receive, ROUTE_PUSH, "instance shard"},
     {0},
 };
 
@@ -83,6 +84,9 @@ bool route_run(const Route *route, Exchange *exchange, GError **error) {
     }
     if (!route_check_parameters(route, exchange->parameters, error)) {
         return false;
+    }
+    if (route->kind == ROUTE_PUSH) {
+        return route->handle(exchange, error);
     }
     exchange->store = service_borrow_store(exchange->service, error);
     if (!exchange->store) {

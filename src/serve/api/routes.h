@@ -7,6 +7,7 @@ typedef enum {
     ROUTE_PUBLIC, /* holds no data, and needs no token */
     ROUTE_PRIVATE,
     ROUTE_HEAVY, /* private, and only a few run at once */
+    ROUTE_PUSH,  /* private; its body is large, and its handler checks the type */
 } RouteKind;
 
 typedef struct {
@@ -41,5 +42,7 @@ Handler fleet_show;
 Handler groups_list;
 /* knowledge_api.c */
 Handler beliefs_show, models_list;
+/* push_api.c */
+Handler write_receive;
 /* status_api.c */
 Handler status_show, slos_list, metrics_show, readiness_show;

@@ -22,9 +22,8 @@ static bool is_current(const ServiceStatus *state, TimeMs now) {
            lateness <= MAX(LATE_EPOCHS * supply->step_ms, LEAST_LATENESS_MS);
 }
 
-static const Frame *frame_of(const ServiceStatus *state) {
-    const Outlook *outlook = outlook_whole(state->outlook);
-    return outlook && outlook->observations ? outlook->observations->frame : NULL;
+static size_t series_count(const ServiceStatus *state) {
+    return state->outlook ? state->outlook->series_count : 0;
 }
 
 bool readiness_show(Exchange *exchange, GError **error G_GNUC_UNUSED) {
@@ -43,7 +42,6 @@ bool status_show(Exchange *exchange, GError **error) {
         return false;
     }
     const ServiceStatus *state = &exchange->state;
-    const Frame *frame = frame_of(state);
     TimeMs step = state->watch.supply.step_ms;
     JsonWriter *writer = json_answer_begin();
     json_write_string(writer, "version", CULPRIT_VERSION);
@@ -54,7 +52,7 @@ bool status_show(Exchange *exchange, GError **error) {
     json_write_bool(writer, "current", is_current(state, exchange->now));
     json_write_range(writer, outlook_span(state->outlook));
     json_write_number(writer, "step_seconds", step ? (double)step / SECOND_MS : NAN);
-    json_write_integer(writer, "series", frame ? (int64_t)frame_series_count(frame) : 0);
+    json_write_integer(writer, "series", (int64_t)series_count(state));
     json_write_number(writer, "staleness_seconds", service_status_staleness(state, exchange->now));
     json_write_number(writer, "lag_seconds", service_status_lag(state, exchange->now));
     g_autofree char *failure = client_error(state->error, state->config->store);
@@ -175,7 +173,6 @@ static double resident_bytes(void) {
 
 static void job_metrics_write(const Exposition *page, const Exchange *exchange, const Job *job) {
     g_auto(ServiceStatus) state = service_status(job->service);
-    const Frame *frame = frame_of(&state);
     g_autoptr(GArray) cases = cases_read(exchange->store, config_instance(state.config));
     double open = 0;
     for (guint i = 0;
@@ -192,7 +189,7 @@ static void job_metrics_write(const Exposition *page, const Exchange *exchange, 
                  state.poll_seconds);
     metric_write(page, "poll_failures_total", "Polls in which a source or the store failed",
                  (double)state.failed_polls);
-    metric_write(page, "series", "In the window", frame ? (double)frame_series_count(frame) : 0);
+    metric_write(page, "series", "In the window", (double)series_count(&state));
     metric_write(page, "induction_backlog", "Partitions that wait to try for a model",
                  (double)state.watch.backlog);
     metric_write(page, "open_incidents", "That have not been seen to end", open);
@@ -202,6 +199,26 @@ static void job_metrics_write(const Exposition *page, const Exchange *exchange, 
                  (double)state.deliveries[DELIVERY_DROPPED]);
     metric_write(page, "delivery_failures_total", "Tries that will be repeated",
                  (double)state.deliveries[DELIVERY_FAILED]);
+}
+
+/* `job` is NULL if it is the only one. */
+static void push_metrics_write(GString *text, const char *job, Pushes *pushes) {
+    PushCounts counts = pushes_count(pushes);
+    Label labels[] = {{"watch", job}, {"reason", NULL}};
+    g_autofree char *own = series_name_format("", labels, job != NULL);
+    const Exposition *page = &(Exposition){text, own};
+    metric_write(page, "pushed_points_total", "Samples, spans and log records that were taken",
+                 (double)counts.all.taken);
+    metric_write(page, "pushed_series", "In memory", (double)counts.series_count);
+    metric_write(page, "pushed_disk_bytes", "Beside the store", (double)counts.disk_bytes);
+    metric_write(page, "deferred_pushes_total", "Requests that their senders were told to repeat",
+                 (double)counts.all.deferrals);
+    for (DropReason reason = 0; reason < DROP_REASON_COUNT; reason++) {
+        labels[1].value = drop_reason_name(reason);
+        g_autofree char *both = series_name_format("", labels + !job, job ? 2 : 1);
+        metric_write(&(Exposition){text, both}, "dropped_points_total",
+                     "That were pushed, and not taken", (double)counts.all.dropped[reason]);
+    }
 }
 
 static void fleet_metrics_write(const Exposition *page, const Exchange *exchange) {
@@ -233,6 +250,10 @@ bool metrics_show(Exchange *exchange, GError **error) {
         const Job *job = &g_array_index(jobs, Job, i);
         g_autofree char *labels = series_name_format("", &(Label){"watch", job->name}, 1);
         job_metrics_write(&(Exposition){page->text, jobs->len > 1 ? labels : ""}, exchange, job);
+        if (service_pushes(job->service)) {
+            push_metrics_write(page->text, jobs->len > 1 ? job->name : NULL,
+                               service_pushes(job->service));
+        }
     }
     metric_write(page, "undelivered_messages", "In the outbox",
                  (double)outbox_count(exchange->store));

@@ -19,8 +19,7 @@ static bool holds_baseline(const Outlook *outlook, const Question *question) {
     const GArray *recent = question->recent;
     TimeMs start = recent->len ? g_array_index(recent, TimeRange, 0).start : question->time.start;
     start = MIN(start, question->time.start);
-    return !outlook->whole &&
-           outlook->window.start <= start + (question->time.start - start) / BASELINE_PARTS;
+    return outlook->window.start <= start + (question->time.start - start) / BASELINE_PARTS;
 }
 
 /* From the window in memory; or, when the lead is catching up, from the sources. */
@@ -28,9 +27,9 @@ static Findings *findings_make(Service *service, const Outlook *latest, const Qu
                                const int *stop, Store *store, GError **error) {
     g_autoptr(Outlook) outlook =
         holds_baseline(latest, question)
-            ? outlook_ref(latest)
-            : outlook_around(latest->config, question->time, service_now(service), stop, store,
-                             NULL, error);
+            ? outlook_widen(latest, store, error)
+            : outlook_around(latest->config, service_pushes(service), question->time,
+                             service_now(service), stop, store, NULL, error);
     g_autoptr(Ensemble) models =
         outlook ? store_load_models(store, config_instance(outlook->config), true, error) : NULL;
     if (!models) {

@@ -14,6 +14,8 @@
 #include "serve/fleet/ledger.h"
 
 #define LONGEST_BEAT_MS SECOND_MS
+#define LONGEST_PAUSE_MS                                                                           \
+    (2 * MINUTE_MS) /* between pushes: OpenTelemetry sends metrics each minute */
 enum { BEATS_PER_LEASE = 8, BEATS_TO_HEAR_ALL = 3 };
 
 typedef enum {
@@ -120,10 +122,17 @@ static void colleague_note(const Steward *steward, const char *name, GArray *off
     g_hash_table_insert(steward->colleagues, (char *)name, g_memdup2(&colleague, sizeof colleague));
 }
 
+/* A job that only receives is for the workers that are pushed to. */
+static bool is_fed(Service *service, const Config *config) {
+    Pushes *pushes = service_pushes(service);
+    return !pushes || config->input_patterns->len > 0 || remote_config_is_set(&config->remote) ||
+           pushes_are_fed(pushes, service_now(service) - LONGEST_PAUSE_MS);
+}
+
 static bool has_files(Service *service) {
     g_auto(ServiceStatus) status = service_status(service);
     const GPtrArray *patterns = status.config->input_patterns;
-    bool has = true;
+    bool has = is_fed(service, status.config);
     for (guint i = 0; has && i < patterns->len; i++) {
         glob_t found = {0};
         has = glob(patterns->pdata[i], GLOB_NOCHECK, NULL, &found) == 0 &&

@@ -135,8 +135,8 @@ bool alerts_follow(const Outlook *outlook, TimeMs step_ms, Store *store, Notices
     sql_begin(store, SQL_READ);
     g_autoptr(GArray) alerts = alerts_read_unsettled(store, desk.instance);
     bool ok = sql_end(store, error);
-    /* After a glance, one that has only just come waits for the next poll. */
-    for (guint i = 0; ok && !outlook->whole && i < alerts->len; i++) {
+    /* Without all the series, one that has only just come waits for the next poll. */
+    for (guint i = 0; ok && outlook->scope == SCOPE_ALL && i < alerts->len; i++) {
         ok = alert_follow(&desk, &g_array_index(alerts, Alert, i), error);
     }
     if (!ok) {

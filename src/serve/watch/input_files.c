@@ -4,32 +4,47 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "engine/series/appender.h"
+#include "engine/series/collection.h"
 #include "engine/series/survey.h"
 #include "serve/watch/follower.h"
+#include "serve/watch/metrics_tail.h"
 
 typedef struct {
     char *path;
-    struct stat status; /* when it was last read as a whole */
+    struct stat status; /* when it was last read */
     Follower *follower; /* if it is a log */
-    GArray *changes;    /* these two as in a Loader, or NULL */
+    bool has_metrics;
+    MetricsTail *tail; /* if those can be followed */
+    TimeMs end;        /* just past their latest sample */
+    GArray *changes;   /* these two as in a Loader, or NULL */
     GPtrArray *traces;
     GError *problem;
     bool is_named; /* by a pattern, at the last poll */
 } File;
 
+/* Samples that have been read, and are not yet in a registry. */
+typedef struct {
+    Collection *collection;
+    GPtrArray *tracks; /* from collection_link */
+    TrackMode mode;
+} Batch;
+
 struct InputFiles {
     const char *const *patterns;
     const LoadOptions *options;
-    Backlog *backlog;
+    GArray *batches;
     GTree *files; /* File, by path: so a log comes before its rotations */
-    TimeMs step_ms;
-    TimeRange span; /* of the metrics */
+    EpochGrid grid;
+    TimeRange span;           /* of the metrics */
+    bool has_name_collisions; /* between files, which only reading them together tells apart */
 };
 
 static void file_free(void *data) {
     File *file = data;
     g_free(file->path);
     follower_free(file->follower);
+    metrics_tail_free(file->tail);
     g_clear_pointer(&file->changes, g_array_unref);
     g_clear_pointer(&file->traces, g_ptr_array_unref);
     g_clear_error(&file->problem);
@@ -40,15 +55,21 @@ static int path_compare(const void *a, const void *b, void *data G_GNUC_UNUSED) 
     return strcmp(a, b);
 }
 
-InputFiles *input_files_new(const char *const *patterns, const LoadOptions *options,
-                            Backlog *backlog) {
+static void batch_clear(void *data) {
+    g_ptr_array_unref(((Batch *)data)->tracks);
+    collection_free(((Batch *)data)->collection);
+}
+
+InputFiles *input_files_new(const char *const *patterns, const LoadOptions *options) {
     InputFiles *files = g_new(InputFiles, 1);
-    *files = (InputFiles){patterns, options, backlog,
+    *files = (InputFiles){patterns, options, g_array_new(false, false, sizeof(Batch)),
                           .files = g_tree_new_full(path_compare, NULL, NULL, file_free)};
+    g_array_set_clear_func(files->batches, batch_clear);
     return files;
 }
 
 void input_files_free(InputFiles *files) {
+    g_array_unref(files->batches);
     g_tree_unref(files->files);
     g_free(files);
 }
@@ -105,6 +126,7 @@ static TimeMs log_reference(const InputFiles *files, TimeMs now) {
 
 /* An empty file cannot say what it is, unless it has rotations that can. */
 static void file_read(File *file, Loader *loader, GPtrArray *logs) {
+    guint track_count = collection_tracks(loader->collection)->len;
     g_clear_error(&file->problem);
     if (g_str_equal(file->path, "-") || (file->status.st_mode && !S_ISREG(file->status.st_mode))) {
         error_set(&file->problem, ERROR_INPUT,
@@ -115,6 +137,12 @@ static void file_read(File *file, Loader *loader, GPtrArray *logs) {
         g_ptr_array_set_size(loader->logs, 0);
         g_ptr_array_add(logs, file);
     }
+    file->has_metrics = collection_tracks(loader->collection)->len > track_count;
+    file->end = 0;
+    g_clear_pointer(&file->tail, metrics_tail_free);
+    if (file->has_metrics) {
+        file->tail = metrics_tail_new(file->path, file->status.st_size);
+    }
     g_clear_pointer(&file->changes, g_array_unref);
     g_clear_pointer(&file->traces, g_ptr_array_unref);
     file->changes = loader->changes;
@@ -123,18 +151,125 @@ static void file_read(File *file, Loader *loader, GPtrArray *logs) {
     loader->traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
 }
 
-static void samples_keep(InputFiles *files, const Loader *loader) {
+/* The finest step of any reading, at the times of the first series that keeps to it. */
+static void grid_refine(EpochGrid *grid, const GPtrArray *tracks) {
+    g_autoptr(Survey) survey = survey_new(tracks);
+    TimeMs step = survey_step(survey);
+    if (step == 0 || (grid->step_ms && 4 * step > 3 * grid->step_ms)) {
+        return;
+    }
+    *grid = (EpochGrid){step, 0};
+    g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
+    for (guint i = 0; i < tracks->len; i++) {
+        if (survey_cadence(survey, i).step_ms == step) {
+            grid->phase_ms = track_gather(tracks->pdata[i], buffer, NULL).samples->time % step;
+            return;
+        }
+    }
+}
+
+/* Takes the loader's collection. */
+static void samples_keep(InputFiles *files, Loader *loader, TrackMode mode) {
     TimeRange span = collection_span(loader->collection);
     if (time_range_is_empty(span)) {
         return;
     }
-    g_autoptr(GPtrArray) tracks =
-        collection_link(loader->collection, &files->options->read, loader->notices);
-    g_autoptr(Survey) survey = survey_new(tracks);
-    TimeMs step = survey_step(survey);
-    files->step_ms = step && (!files->step_ms || step < files->step_ms) ? step : files->step_ms;
+    g_autoptr(Notices) renames = notices_new(NULL, NULL);
+    GPtrArray *tracks = collection_link(loader->collection, &files->options->read, renames);
+    for (size_t i = 0; i < notices_warning_count(renames); i++) {
+        notices_warn(loader->notices, "%s", notices_warning(renames, i));
+        files->has_name_collisions = true;
+    }
+    if (mode == TRACKS_REPLACE) {
+        grid_refine(&files->grid, tracks);
+    }
     files->span = time_range_hull(files->span, span);
-    backlog_add(files->backlog, tracks, span.end);
+    g_array_append_val(files->batches,
+                       ((Batch){g_steal_pointer(&loader->collection), tracks, mode}));
+}
+
+/* False if the file has to be read whole. A few rows may leave open what all of them settle, such
+ * as which of 02/03 is the month; then their times do not go on from the rows before. */
+static bool tail_follow(InputFiles *files, File *file) {
+    bool is_whole = false;
+    g_autoptr(GString) text =
+        file->tail && !files->has_name_collisions ? metrics_tail_read(file->tail, &is_whole) : NULL;
+    InputStream *stream =
+        text ? input_stream_from_bytes(file->path, text->str, text->len, NULL) : NULL;
+    g_auto(Loader) loader = loader_make(files->options, NULL);
+    if (!stream || !loader_read_stream(&loader, stream, NULL)) {
+        return false;
+    }
+    TimeMs end = collection_span(loader.collection).end;
+    TimeMs known = file->end ? file->end : files->span.end;
+    TimeMs step = files->grid.step_ms;
+    bool goes_on =
+        !file->problem && step && end >= file->end && ABS(end - known) <= MAX(DAY_MS, 2 * step);
+    if (end == 0 || !(is_whole || goes_on)) {
+        return false;
+    }
+    g_clear_error(&file->problem);
+    file->end = end;
+    samples_keep(files, &loader, is_whole ? TRACKS_REPLACE : TRACKS_CONTINUE);
+    return true;
+}
+
+static void metrics_forget(const InputFiles *files) {
+    EACH_FILE(files) {
+        File *file = g_tree_node_value(node);
+        if (file->has_metrics) {
+            g_clear_pointer(&file->tail, metrics_tail_free);
+            file->status.st_size = -1;
+        }
+    }
+}
+
+void input_files_rewind(InputFiles *files) {
+    g_array_set_size(files->batches, 0);
+    metrics_forget(files);
+}
+
+void input_files_append(InputFiles *files, Registry *registry) {
+    for (guint i = 0; i < files->batches->len; i++) {
+        const Batch *batch = &g_array_index(files->batches, Batch, i);
+        appender_add_tracks(registry, batch->tracks, batch->mode);
+    }
+    g_array_set_size(files->batches, 0);
+}
+
+static bool metrics_have_changed(const InputFiles *files) {
+    bool changed = false;
+    EACH_FILE(files) {
+        File copy = *(File *)g_tree_node_value(node);
+        changed |= copy.has_metrics && has_changed(&copy);
+    }
+    return changed;
+}
+
+/* A reading that fails leaves half-made tracks, so those of the other files are read again. Its
+ * fault may be only a line that is still being written. */
+static void failures_undo(InputFiles *files, const GPtrArray *read, Loader *loader) {
+    bool has_failed = false;
+    for (guint i = 0; i < read->len; i++) {
+        has_failed |= ((const File *)read->pdata[i])->problem != NULL;
+    }
+    if (!has_failed) {
+        return;
+    }
+    Notices *notices = loader->notices;
+    loader_clear(loader);
+    *loader = loader_make(files->options, notices);
+    for (guint i = 0; i < read->len; i++) {
+        File *file = read->pdata[i];
+        if (file->problem) {
+            tail_follow(files, file);
+        } else if (!loader_read(loader, file->path, &file->problem)) {
+            collection_free(loader->collection);
+            loader->collection = collection_new();
+            metrics_forget(files);
+            return;
+        }
+    }
 }
 
 static void log_open(InputFiles *files, File *file, TimeMs now) {
@@ -162,17 +297,26 @@ static void log_poll(File *file) {
 
 bool input_files_poll(InputFiles *files, TimeMs now, Notices *notices, GError **error) {
     files_list(files);
+    if (files->has_name_collisions && metrics_have_changed(files)) {
+        metrics_forget(files);
+    }
     g_auto(Loader) loader = loader_make(files->options, notices);
     g_autoptr(GPtrArray) logs = g_ptr_array_new();
+    g_autoptr(GPtrArray) read = g_ptr_array_new(); /* the files of metrics, if whole */
     EACH_FILE(files) {
         File *file = g_tree_node_value(node);
         bool is_followed = file->follower && follower_follows(file->follower);
-        if (!is_followed && !is_rotation(files, file) && has_changed(file)) {
+        if (!is_followed && !is_rotation(files, file) && has_changed(file) &&
+            !tail_follow(files, file)) {
             g_clear_pointer(&file->follower, follower_free);
             file_read(file, &loader, logs);
+            if (file->has_metrics) {
+                g_ptr_array_add(read, file);
+            }
         }
     }
-    samples_keep(files, &loader);
+    failures_undo(files, read, &loader);
+    samples_keep(files, &loader, TRACKS_REPLACE);
     for (guint i = 0; i < logs->len; i++) {
         if (!is_rotation(files, logs->pdata[i])) {
             log_open(files, logs->pdata[i], now);
@@ -192,8 +336,8 @@ bool input_files_poll(InputFiles *files, TimeMs now, Notices *notices, GError **
     return !first;
 }
 
-TimeMs input_files_step(const InputFiles *files) {
-    return files->step_ms;
+EpochGrid input_files_grid(const InputFiles *files) {
+    return files->grid;
 }
 
 TimeRange input_files_span(const InputFiles *files) {
@@ -236,17 +380,23 @@ static void trace_excerpt(const Accesses *from, TimeRange range, GPtrArray *trac
     accesses_sort(to);
 }
 
-void input_files_add_events(const InputFiles *files, TimeRange range, Loader *loader) {
+void input_files_add_changes(const InputFiles *files, TimeRange range, GArray *changes) {
     EACH_FILE(files) {
         const File *file = g_tree_node_value(node);
         for (guint i = 0; file->changes && i < file->changes->len; i++) {
             Change change = g_array_index(file->changes, Change, i);
             if (change.time.start < range.end) {
-                changes_add(loader->changes, change);
+                changes_add(changes, change);
             }
         }
+    }
+}
+
+void input_files_add_accesses(const InputFiles *files, TimeRange range, GPtrArray *traces) {
+    EACH_FILE(files) {
+        const File *file = g_tree_node_value(node);
         for (guint i = 0; file->traces && i < file->traces->len; i++) {
-            trace_excerpt(file->traces->pdata[i], range, loader->traces);
+            trace_excerpt(file->traces->pdata[i], range, traces);
         }
     }
 }

@@ -52,21 +52,39 @@ static bool slos_judge(Outlook *outlook, GError **error) {
     return outlook->windows != NULL;
 }
 
-/* An epoch is asked for once, so data that always comes too late looks like none. */
-static void silence_report(const Outlook *outlook, Supply supply, Notices *notices) {
+static void silence_report(const Outlook *outlook, Notices *notices) {
     TimeMs end = outlook_fresh_until(outlook);
-    if (supply.has_server && end && outlook->window.end - end > SILENT_EPOCHS * supply.step_ms) {
+    if (remote_config_is_set(&outlook->config->remote) && end &&
+        outlook->window.end - end > SILENT_EPOCHS * frame_step(outlook->observations->frame)) {
         g_autofree char *since = instant_format(end);
-        notices_warn(notices,
-                     "an SLO has had no data since %s; if its data is only slow to arrive, raise "
-                     "delay under serve in the config",
-                     since);
+        notices_warn(notices, "an SLO has had no data since %s", since);
     }
 }
 
-Outlook *outlook_of(const Config *config, const Intake *intake, Observations *observations,
-                    TimeRange window, TimeRange troubled, GArray *held_bounds, Notices *notices,
-                    GError **error) {
+static void totals_note(Outlook *outlook, const Outlook *former, Notices *notices) {
+    const Observations *observations = outlook->observations;
+    if (former) {
+        outlook->series_count = former->series_count;
+        outlook->changes = g_array_ref(former->changes);
+    } else if (observations) {
+        outlook->series_count = frame_series_count(observations->frame);
+        outlook->changes = g_array_ref(observations->changes);
+        config_warn_of_mismatches(outlook->config, observations, notices);
+    } else {
+        outlook->changes = changes_new();
+    }
+}
+
+Outlook *outlook_new(const Config *config, Intake *intake, TimeRange window, TimeRange troubled,
+                     const Outlook *former, Store *store, Notices *notices, GError **error) {
+    sql_begin(store, SQL_READ);
+    g_autoptr(GArray) held = learned_bounds_in_force(store, config_instance(config), window);
+    Scope scope = former ? SCOPE_OBJECTIVES : SCOPE_ALL;
+    Observations *observations = NULL;
+    if (!sql_end(store, error) ||
+        !intake_observe(intake, window, scope, store, &observations, notices, error)) {
+        return NULL;
+    }
     g_autoptr(Outlook) outlook = g_atomic_rc_box_new(Outlook);
     *outlook = (Outlook){.config = config_ref(config),
                          .window = window,
@@ -74,37 +92,28 @@ Outlook *outlook_of(const Config *config, const Intake *intake, Observations *ob
                          .slos = g_array_new(false, false, sizeof(LiveSlo)),
                          .judged = g_ptr_array_new_null_terminated(1, NULL, true),
                          .options = config_diagnose_options(config),
-                         .held_bounds = g_array_ref(held_bounds)};
+                         .held_bounds = g_array_ref(held),
+                         .intake = intake_ref(intake),
+                         .scope = scope};
     g_array_set_clear_func(outlook->slos, live_slo_clear);
     outlook->options.troubled = troubled;
-    outlook->options.held_bounds = held_bounds;
+    outlook->options.held_bounds = held;
+    totals_note(outlook, former, notices);
     for (const char *const *text = intake_objectives(intake); text && *text; text++) {
-        slo_add(outlook, *text, notices);
+        slo_add(outlook, *text, former ? NULL : notices);
     }
     if (!slos_judge(outlook, error)) {
         return NULL;
     }
-    silence_report(outlook, intake_supply(intake), notices);
+    silence_report(outlook, notices);
     return g_steal_pointer(&outlook);
 }
 
-Outlook *outlook_new(const Config *config, Intake *intake, TimeRange window, TimeRange troubled,
-                     Store *store, Notices *notices, GError **error) {
-    sql_begin(store, SQL_READ);
-    g_autoptr(GArray) held = learned_bounds_in_force(store, config_instance(config), window);
-    Observations *observations = NULL;
-    if (!sql_end(store, error) ||
-        !intake_observe(intake, window, window.start, store, &observations, notices, error)) {
-        return NULL;
-    }
-    if (observations) {
-        config_warn_of_mismatches(config, observations, notices);
-    }
-    return outlook_of(config, intake, observations, window, troubled, held, notices, error);
-}
-
-const Outlook *outlook_whole(const Outlook *outlook) {
-    return outlook && outlook->whole ? outlook->whole : outlook;
+Outlook *outlook_widen(const Outlook *outlook, Store *store, GError **error) {
+    return outlook->scope == SCOPE_ALL
+               ? outlook_ref(outlook)
+               : outlook_new(outlook->config, outlook->intake, outlook->window,
+                             outlook->options.troubled, NULL, store, NULL, error);
 }
 
 Outlook *outlook_ref(const Outlook *outlook) {
@@ -118,8 +127,8 @@ static void outlook_clear(void *data) {
     g_array_unref(outlook->slos);
     g_array_unref(outlook->held_bounds);
     observations_free(outlook->observations);
-    observations_free(outlook->recent);
-    outlook_free(outlook->whole);
+    g_array_unref(outlook->changes);
+    intake_free(outlook->intake);
     config_free(outlook->config);
 }
 
@@ -129,10 +138,11 @@ void outlook_free(Outlook *outlook) {
     }
 }
 
-Outlook *outlook_around(const Config *config, TimeRange range, TimeMs now, const int *stop,
-                        Store *store, Notices *notices, GError **error) {
+Outlook *outlook_around(const Config *config, Pushes *pushes, TimeRange range, TimeMs now,
+                        const int *stop, Store *store, Notices *notices, GError **error) {
     TimeMs earliest = MAX(0, range.start - MAX(config->serve.window_ms, DAY_MS));
-    g_autoptr(Intake) intake = intake_new(config, earliest, stop, error);
+    g_autoptr(Intake) intake =
+        intake_new(config, (IntakeOptions){pushes, true, earliest, stop}, error);
     if (!intake) {
         return NULL;
     }
@@ -141,6 +151,9 @@ Outlook *outlook_around(const Config *config, TimeRange range, TimeMs now, const
     Supply supply = intake_supply(intake);
     TimeMs step = supply.step_ms;
     if (step == 0) {
+        if (!failure) {
+            error_set(&failure, ERROR_INPUT, "nothing has been pushed yet");
+        }
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
@@ -157,8 +170,11 @@ Outlook *outlook_around(const Config *config, TimeRange range, TimeMs now, const
         MAX(0, range.start - supply.window_ms) / step * step,
         MIN((range.end + supply.window_ms / 4) / step * step, supply_horizon(&supply, now))};
     window.end = MAX(window.start + step, window.end);
-    intake_look_back(intake, range.start, notices);
-    return outlook_new(config, intake, window, (TimeRange){0}, store, notices, error);
+    if (!intake_move(intake, window, false, notices, error)) {
+        return NULL;
+    }
+    intake_look_back(intake, range.start, window, notices);
+    return outlook_new(config, intake, window, (TimeRange){0}, NULL, store, notices, error);
 }
 
 TimeRange outlook_span(const Outlook *outlook) {
@@ -171,8 +187,7 @@ TimeRange outlook_span(const Outlook *outlook) {
 
 bool outlook_covers(const Outlook *outlook, TimeRange range) {
     TimeRange window = outlook->window;
-    return outlook->observations && !outlook->whole &&
-           range.start >= window.start + (window.end - window.start) / 4;
+    return outlook->observations && range.start >= window.start + (window.end - window.start) / 4;
 }
 
 static bool is_in_maintenance(const Outlook *outlook, TimeMs time) {

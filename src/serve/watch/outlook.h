@@ -21,33 +21,32 @@ typedef struct Outlook {
     DiagnoseOptions options;    /* for these observations */
     GArray *held_bounds;        /* those of the options */
     struct Windows *windows;    /* NULL if no SLO can be judged */
-    struct Outlook *whole; /* NULL unless this is a glance (see glance.h): the last that was none */
-    Observations *recent;  /* likewise: the last few epochs of every series */
+    Intake *intake;
+    Scope scope; /* only one of SCOPE_ALL can be diagnosed */
+    /* These two are of all the series, as the last such outlook had them. */
+    size_t series_count;
+    GArray *changes;
 } Outlook;
 
-/* `troubled` is as in DiagnoseOptions. */
+/* `troubled` is as in DiagnoseOptions. After a `former` one, it has only the series that
+ * the SLOs may read. */
 Outlook *outlook_new(const Config *config, Intake *intake, TimeRange window, TimeRange troubled,
-                     Store *store, Notices *notices, GError **error);
-/* The same, of observations that it takes. They may be NULL. It keeps a reference to
- * `held_bounds`. */
-Outlook *outlook_of(const Config *config, const Intake *intake, Observations *observations,
-                    TimeRange window, TimeRange troubled, GArray *held_bounds, Notices *notices,
-                    GError **error);
+                     const Outlook *former, Store *store, Notices *notices, GError **error);
 Outlook *outlook_ref(const Outlook *outlook);
 void outlook_free(Outlook *outlook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outlook, outlook_free)
 
-/* Reads the sources afresh, for `range` and a baseline around it. */
-Outlook *outlook_around(const Config *config, TimeRange range, TimeMs now, const int *stop,
-                        Store *store, Notices *notices, GError **error);
+/* Reads the sources afresh, for `range` and a baseline around it. `pushes` may be NULL. */
+Outlook *outlook_around(const Config *config, Pushes *pushes, TimeRange range, TimeMs now,
+                        const int *stop, Store *store, Notices *notices, GError **error);
 
-/* The latest that has every series: itself, unless it is a glance. NULL for NULL. */
-const Outlook *outlook_whole(const Outlook *outlook);
+/* The same window with every series: another reference, if it has them. */
+Outlook *outlook_widen(const Outlook *outlook, Store *store, GError **error);
 
 /* Of its epochs within the window, since there may be some of earlier days. It may be empty. */
 TimeRange outlook_span(const Outlook *outlook);
 
-/* Whether it holds every series in `range`, and a fair baseline before it. */
+/* Whether its window holds `range`, and a fair baseline before it. */
 bool outlook_covers(const Outlook *outlook, TimeRange range);
 
 /* The end of the data of the SLO that has least, or of all data if there is no SLO; 0 for none. */

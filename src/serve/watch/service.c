@@ -6,6 +6,7 @@
 
 /* Between looks at the files, the clock and the store; a failed poll is tried again as often. */
 #define LONGEST_NAP_MS (10 * SECOND_MS)
+#define RECEIVING_NAP_MS SECOND_MS /* real time, since it bounds what a crash loses */
 #define SHORTEST_NAP_MS 20
 /* Nothing is watched or delivered while a new config is tried, so a server gets only this long. */
 #define TRIAL_MS (10 * SECOND_MS)
@@ -32,6 +33,7 @@ struct Service {
     char *path;
     GAsyncQueue *stores; /* that are not on loan */
     GAsyncQueue *alerts; /* arrays of them, that the store could not take */
+    Pushes *pushes;
     Crew *crew;
     int halting;
     GMutex lock; /* guards the rest */
@@ -70,6 +72,10 @@ void service_hold_alerts(Service *service, GArray *alerts) {
         g_async_queue_push(service->alerts, g_array_ref(alerts));
         service_wake(service);
     }
+}
+
+Pushes *service_pushes(const Service *service) {
+    return service->pushes;
 }
 
 void service_wake(Service *service) {
@@ -124,7 +130,8 @@ static void trouble_tell(const Service *service, const char *before, const char 
     }
 }
 
-/* A poll without an epoch, or a glance, sees less, so it only adds to the warnings. */
+/* A poll without an epoch, or without all the series, sees less, so it only adds to the warnings.
+ */
 static void warnings_update(Service *service, const Notices *notices, bool is_whole) {
     g_auto(GStrv) former = service->status.warnings;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -168,7 +175,7 @@ static void poll_publish(Service *service, uint64_t epochs, const Notices *notic
     trouble_tell(service, status->error, error ? error->message : NULL, "polling works again");
     g_free(status->error);
     status->error = error ? g_strdup(error->message) : NULL;
-    warnings_update(service, notices, epochs > 0 && outlook == outlook_whole(outlook));
+    warnings_update(service, notices, epochs > 0 && outlook && outlook->scope == SCOPE_ALL);
     if (outlook) {
         outlook_free(status->outlook);
         status->outlook = outlook_ref(outlook);
@@ -183,6 +190,7 @@ static TimeMs nap_length(const Service *service, const WatchProgress *watch, Tim
     TimeMs step = supply->step_ms ? supply->step_ms : SECOND_MS;
     TimeMs due = (polled - supply->delay_ms) / step * step + step + supply->delay_ms;
     double length = (double)MIN(due - service_now(service), LONGEST_NAP_MS) / service->clock.speed;
+    length = service->pushes ? MIN(length, RECEIVING_NAP_MS) : length;
     return watch->is_behind ? 0 : MAX((TimeMs)ceil(length), SHORTEST_NAP_MS);
 }
 
@@ -205,7 +213,7 @@ static Watcher *watcher_muster(Service *service) {
     if (rests) {
         g_clear_pointer(&crew->watcher, watcher_free);
     } else if (!crew->watcher) {
-        crew->watcher = watcher_new(crew->config, &service->halting, &error);
+        crew->watcher = watcher_new(crew->config, service->pushes, &service->halting, &error);
     }
     if (!crew->watcher) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
@@ -239,7 +247,10 @@ static void watch_loop(Service *service) {
     for (TimeMs length = 0; nap(service, length, &service->wakes, &seen);) {
         Watcher *watcher = watcher_muster(service);
         if (!watcher) {
-            length = LONGEST_NAP_MS;
+            if (service->pushes) {
+                pushes_stand_by(service->pushes, service_now(service));
+            }
+            length = service->pushes ? RECEIVING_NAP_MS : LONGEST_NAP_MS;
             continue;
         }
         g_autoptr(Notices) notices = notices_new(NULL, NULL);
@@ -323,7 +334,7 @@ static Crew *crew_new(Service *service, const Config *config, GError **error) {
         g_array_append_val(crew->workers, worker);
     }
     g_array_append_vals(crew->workers, &(Worker){.service = service}, 1);
-    crew->watcher = watcher_new(config, &service->halting, error);
+    crew->watcher = watcher_new(config, service->pushes, &service->halting, error);
     return crew->watcher ? g_steal_pointer(&crew) : NULL;
 }
 
@@ -376,6 +387,9 @@ Service *service_new(const Config *config, ClockSetting clock, Teller *tell, GEr
     g_mutex_init(&service->lock);
     g_cond_init(&service->stirred);
     service_return_store(service, store);
+    if (config->serve.receives && !(service->pushes = pushes_open(config, error))) {
+        return NULL;
+    }
     Crew *crew = crew_new(service, config, error);
     if (!crew) {
         return NULL;
@@ -390,6 +404,7 @@ void service_free(Service *service) {
         crew_free(service->crew);
     }
     service_status_clear(&service->status);
+    pushes_free(service->pushes);
     g_async_queue_unref(service->stores);
     g_async_queue_unref(service->alerts);
     g_cond_clear(&service->stirred);
@@ -432,11 +447,20 @@ bool service_reload(Service *service, const Config *config, GError **error) {
     if (g_strcmp0(config->store, service->path) != 0) {
         return error_set(error, ERROR_INPUT, "it takes a restart to change the store");
     }
+    if (config->serve.receives != (service->pushes != NULL)) {
+        return error_set(error, ERROR_INPUT, "it takes a restart to begin or end receiving");
+    }
+    if (service->pushes && !pushes_check_config(service->pushes, config, error)) {
+        return false;
+    }
     service_halt(service);
     g_autoptr(Crew) crew = crew_new(service, config, error);
     bool ok = crew && crew_try(service, crew, error);
     if (ok) {
         crew_install(service, g_steal_pointer(&crew));
+    }
+    if (ok && service->pushes) {
+        pushes_configure(service->pushes, config);
     }
     service_start(service);
     return ok;

@@ -42,7 +42,10 @@ void service_set_duty(Service *service, bool on);
 /* Whether it is off duty, and its watcher has stopped. */
 bool service_is_resting(Service *service);
 
-/* There is news in the store. */
+/* NULL unless it receives. They last as long as the service. */
+Pushes *service_pushes(const Service *service);
+
+/* There is news, in the store or among the pushes. */
 void service_wake(Service *service);
 
 /* Hands the watcher Alerts that the store could not take, and keeps a reference until then. */

@@ -1,7 +1,8 @@
 /* serve/watch/tracking.h: opens, updates and closes the incidents of the SLOs.
  *
  * Only healthy epochs close an incident: more of them than the tolerated gap. A violation that
- * follows a stretch without data, however long, is the same incident. */
+ * follows a stretch without data, however long, is the same incident. Late data opens the
+ * incidents that it reveals, and corrects those that are stored without telling of them again. */
 #pragma once
 
 #include "serve/watch/outlook.h"
@@ -10,11 +11,19 @@
  * an open transaction. */
 TimeRange tracking_trouble(Store *store, const char *instance);
 
-/* The diagnoses of the incidents that go on past `progress`, or that are still open. This is the
- * slow part, and writes nothing. */
-GPtrArray *tracking_diagnose(const Outlook *outlook, TimeMs progress, Store *store, GError **error);
+/* What a poll has brought. */
+typedef struct {
+    TimeMs progress; /* the epochs from then on are new */
+    TimeMs late;     /* no later: what came since changes the epochs from then on */
+    bool is_cramped; /* the window is not held back for the open incidents */
+} Advance;
 
-/* Records those, in the caller's transaction. `is_cramped` says that the window is not held back
- * for the open incidents. */
-void tracking_record(const Outlook *outlook, TimeMs progress, bool is_cramped,
-                     const GPtrArray *diagnoses, Store *store);
+/* Whether any incident goes on past `late`, or is still open. */
+bool tracking_is_due(const Outlook *outlook, Advance advance);
+
+/* The diagnoses of those, from a whole outlook. This is the slow part, and writes nothing. */
+GPtrArray *tracking_diagnose(const Outlook *outlook, Advance advance, Store *store, GError **error);
+
+/* Records those, in the caller's transaction. */
+void tracking_record(const Outlook *outlook, Advance advance, const GPtrArray *diagnoses,
+                     Store *store);

@@ -4,10 +4,9 @@
 #include "base/time_text.h"
 #include "serve/notify/announcing.h"
 #include "serve/watch/alerting.h"
-#include "serve/watch/glance.h"
+#include "serve/watch/online_trainer.h"
 #include "serve/watch/retention.h"
 #include "serve/watch/tracking.h"
-#include "serve/watch/tutor.h"
 #include "store/alerts.h"
 #include "store/cases.h"
 #include "store/changes.h"
@@ -15,6 +14,15 @@
 
 /* An open incident holds the window back, so that it keeps its baseline; but not for ever. */
 enum { MOST_WINDOWS = 3 };
+
+/* To interpret all series costs microseconds for each. So an epoch without an incident is judged on
+ * the SLOs' series alone, and the learner catches up once per so many series, in epochs; but at
+ * least four times a window. */
+enum { SERIES_PER_EPOCH = 1000, LESSONS_PER_WINDOW = 4 };
+
+/* What came late while it was stopped cannot be told from the rest, so this much is judged again.
+ */
+#define RESTART_OVERLAP_MS (15 * MINUTE_MS)
 
 #define EXPIRY_INTERVAL_MS HOUR_MS
 /* A longer time between two polls, or from the clock on to the data, is a wrong clock's doing. */
@@ -27,10 +35,15 @@ struct Watcher {
     const char *instance;
     const char *job; /* whose progress it keeps */
     Store *store;
+    Pushes *pushes;
     Intake *intake;
-    Tutor *tutor;
+    OnlineTrainer *trainer;
     Outlook *outlook;
     WatchProgress state;
+    TimeMs late;           /* the earliest news that has not been judged; or INT64_MAX */
+    TimeMs unconfirmed;    /* the earliest that was judged on the SLOs' series alone; likewise */
+    TimeMs learned;        /* the end of the last window that the learner saw */
+    guint objective_count; /* that all the series allowed to be judged, the last time */
     const int *stop;
     StoreFault fault;       /* for which `store` is a standby, if it is one */
     TimeMs stored_progress; /* what the real store had then */
@@ -42,14 +55,22 @@ struct Watcher {
 
 static Intake *intake_from(const Watcher *watcher, TimeMs progress, GError **error) {
     TimeMs earliest = progress - MOST_WINDOWS * MAX(watcher->config->serve.window_ms, DAY_MS);
-    return intake_new(watcher->config, MAX(0, earliest), watcher->stop, error);
+    return intake_new(watcher->config,
+                      (IntakeOptions){watcher->pushes, false, MAX(0, earliest), watcher->stop},
+                      error);
 }
 
-Watcher *watcher_new(const Config *config, const int *stop, GError **error) {
+Watcher *watcher_new(const Config *config, Pushes *pushes, const int *stop, GError **error) {
     g_autoptr(Watcher) watcher = g_new(Watcher, 1);
-    *watcher = (Watcher){config_ref(config),   config_instance(config),
-                         config_job(config),   store_open(config->store, STORE_EXISTING, error),
-                         .tutor = tutor_new(), .stop = stop};
+    *watcher = (Watcher){config_ref(config),
+                         config_instance(config),
+                         config_job(config),
+                         store_open(config->store, STORE_EXISTING, error),
+                         .trainer = online_trainer_new(),
+                         .pushes = pushes,
+                         .late = INT64_MAX,
+                         .unconfirmed = INT64_MAX,
+                         .stop = stop};
     if (!watcher->store) {
         return NULL;
     }
@@ -65,7 +86,7 @@ Watcher *watcher_new(const Config *config, const int *stop, GError **error) {
 void watcher_free(Watcher *watcher) {
     if (watcher) {
         outlook_free(watcher->outlook);
-        tutor_free(watcher->tutor);
+        online_trainer_free(watcher->trainer);
         intake_free(watcher->intake);
         store_free(watcher->store);
         config_free(watcher->config);
@@ -81,7 +102,7 @@ static TimeMs resumption(const Watcher *watcher, TimeMs horizon, Notices *notice
         MAX(horizon - watcher->config->serve.catch_up_ms, watcher->config->keep.start);
     if (progress == 0) {
         bool has_start = !supply->has_server || watcher->config->keep.start;
-        return MAX(earliest, has_start ? supply->files.start : horizon - supply->window_ms);
+        return MAX(earliest, has_start ? supply->held.start : horizon - supply->window_ms);
     }
     if (progress < earliest) {
         g_autofree char *skipped = duration_format(earliest - progress);
@@ -120,60 +141,83 @@ static bool has_alerts(const Watcher *watcher) {
     return !sql_end(watcher->store, NULL) || alerts->len > 0;
 }
 
-static bool may_glance(const Watcher *watcher, TimeRange news, TimeRange trouble) {
-    return watcher->outlook && watcher->outlook->window.end == news.start &&
-           !time_range_is_empty(news) && time_range_is_empty(trouble) &&
-           tutor_has_begun(watcher->tutor) && !has_alerts(watcher);
+/* An open incident gets the window held back and earlier days, as far as they fit; the days give
+ * way first. */
+static TimeRange window_choose(Watcher *watcher, TimeMs end, TimeRange trouble, Notices *notices) {
+    TimeRange window = window_until(&watcher->state.supply, end, trouble);
+    if (!intake_fits(watcher->intake, time_range_length(window))) {
+        intake_look_back(watcher->intake, 0, window, NULL);
+    }
+    watcher->is_cramped =
+        !time_range_is_empty(trouble) &&
+        (watcher->is_cramped || !intake_fits(watcher->intake, time_range_length(window)));
+    if (watcher->is_cramped) {
+        notices_warn(notices, INTAKE_BASELINE_CUT);
+        return window_until(&watcher->state.supply, end, (TimeRange){0});
+    }
+    return window;
 }
 
-/* With all the baseline that an incident wants: the window held back, and earlier days. */
-static Outlook *outlook_ample(Watcher *watcher, TimeRange news, TimeRange trouble, Notices *notices,
-                              GError **error) {
-    TimeRange window = window_until(&watcher->state.supply, news.end, trouble);
-    Outlook *outlook = NULL;
-    if (may_glance(watcher, news, trouble) &&
-        (!glance_take(watcher->outlook, watcher->intake, window, watcher->store, &outlook, notices,
-                      error) ||
-         outlook)) {
-        return outlook;
-    }
-    outlook = outlook_new(watcher->config, watcher->intake, window, trouble, watcher->store,
-                          notices, error);
-    if (!outlook || !intake_look_back(watcher->intake, onset_of(outlook, news.start), notices)) {
-        return outlook;
-    }
-    outlook_free(outlook);
-    return outlook_new(watcher->config, watcher->intake, window, trouble, watcher->store, notices,
-                       error);
+static bool is_time_to_learn(const Watcher *watcher, TimeMs end) {
+    const Supply *supply = &watcher->state.supply;
+    return end - watcher->learned >=
+           MIN(supply->window_ms / LESSONS_PER_WINDOW,
+               (TimeMs)(supply->series_count / SERIES_PER_EPOCH) * supply->step_ms);
 }
 
-/* Of the window alone, if no more fits: a poll that failed for that would fail for ever. */
+/* To a new watcher, all that it has read is news. */
+static void news_take(Watcher *watcher) {
+    TimeMs first = intake_take_news(watcher->intake, watcher->store);
+    if (!watcher->outlook) {
+        first = watcher->state.progress ? watcher->state.progress - RESTART_OVERLAP_MS : INT64_MAX;
+    }
+    watcher->late = MIN(watcher->late, first);
+}
+
+/* `from` is where the new epochs start. Logs say nothing of being late, but an SLO on them does. */
+static Advance advance_of(const Watcher *watcher, const Outlook *outlook, TimeMs from) {
+    TimeMs late = MIN(watcher->late, outlook->scope == SCOPE_ALL ? watcher->unconfirmed : from);
+    TimeMs fresh = watcher->state.fresh_until;
+    late = fresh && outlook_fresh_until(outlook) > fresh ? MIN(late, fresh) : late;
+    TimeMs horizon = supply_horizon(&watcher->state.supply, watcher->polled);
+    TimeMs earliest =
+        MAX(watcher->config->keep.start, horizon - watcher->config->serve.catch_up_ms);
+    return (Advance){from, MIN(from, MAX(late, MAX(earliest, outlook->window.start))),
+                     watcher->is_cramped};
+}
+
+/* Of all the series only if they are needed. */
 static Outlook *outlook_for(Watcher *watcher, TimeRange news, Notices *notices, GError **error) {
     sql_begin(watcher->store, SQL_READ);
     TimeRange trouble = tracking_trouble(watcher->store, watcher->instance);
     if (!sql_end(watcher->store, error)) {
         return NULL;
     }
-    if (!watcher->is_cramped || time_range_is_empty(trouble)) {
-        g_autoptr(GError) failure = NULL;
-        Outlook *outlook = outlook_ample(watcher, news, trouble, notices, &failure);
-        watcher->is_cramped = g_error_matches(failure, ERROR_DOMAIN, ERROR_LIMIT);
-        if (!watcher->is_cramped) {
-            if (failure) {
-                g_propagate_error(error, g_steal_pointer(&failure));
-            }
-            return outlook;
-        }
+    bool is_troubled = !time_range_is_empty(trouble);
+    TimeRange window = window_choose(watcher, news.end, trouble, notices);
+    if (!intake_move(watcher->intake, window, is_troubled, notices, error)) {
+        return NULL;
     }
-    intake_look_back(watcher->intake, 0, notices);
-    TimeRange window = window_until(&watcher->state.supply, news.end, (TimeRange){0});
-    Outlook *outlook = outlook_new(watcher->config, watcher->intake, window, trouble,
-                                   watcher->store, notices, error);
-    if (outlook) {
-        notices_warn(notices, "an incident's baseline is cut to the window, since no more fits; "
-                              "see memory_limit in the config");
+    news_take(watcher);
+    bool needs_all = is_troubled || is_time_to_learn(watcher, news.end) || has_alerts(watcher);
+    g_autoptr(Outlook) outlook =
+        outlook_new(watcher->config, watcher->intake, window, trouble,
+                    needs_all ? NULL : watcher->outlook, watcher->store, notices, error);
+    if (!outlook) {
+        return NULL;
     }
-    return outlook;
+    Advance advance = advance_of(watcher, outlook, news.start);
+    TimeMs onset = watcher->is_cramped ? 0 : onset_of(outlook, advance.late);
+    bool has_more = intake_look_back(watcher->intake, onset, window, notices);
+    bool suffices =
+        outlook->scope == SCOPE_ALL ||
+        (outlook->judged->len >= watcher->objective_count && !tracking_is_due(outlook, advance));
+    if (suffices && !has_more) {
+        return g_steal_pointer(&outlook);
+    }
+    g_clear_pointer(&outlook, outlook_free);
+    return outlook_new(watcher->config, watcher->intake, window, trouble, NULL, watcher->store,
+                       notices, error);
 }
 
 /* A shard other than the lead only reads and learns, and is asked about incidents. */
@@ -181,16 +225,22 @@ static bool is_lead(const Watcher *watcher) {
     return watcher->config->fleet.shard == 0;
 }
 
-static void tutor_renew(Watcher *watcher) {
-    tutor_free(watcher->tutor);
-    watcher->tutor = tutor_new();
+static void trainer_renew(Watcher *watcher) {
+    online_trainer_free(watcher->trainer);
+    watcher->trainer = online_trainer_new();
 }
 
 static bool outlook_judge(Watcher *watcher, const Outlook *outlook, TimeMs from, GError **error) {
     Store *store = watcher->store;
-    g_autoptr(GPtrArray) diagnoses =
-        is_lead(watcher) ? tracking_diagnose(outlook, from, store, error) : g_ptr_array_new();
-    if (!diagnoses || !tutor_teach(watcher->tutor, outlook, from, store, error)) {
+    TimeMs end = outlook->window.end;
+    Advance advance = advance_of(watcher, outlook, from);
+    bool is_whole = outlook->scope == SCOPE_ALL;
+    bool learns = is_whole && is_time_to_learn(watcher, end);
+    g_autoptr(GPtrArray) diagnoses = is_whole && is_lead(watcher)
+                                         ? tracking_diagnose(outlook, advance, store, error)
+                                         : g_ptr_array_new();
+    if (!diagnoses ||
+        (learns && !online_trainer_learn(watcher->trainer, outlook, from, store, error))) {
         return false;
     }
     sql_begin(store, SQL_WRITE);
@@ -202,20 +252,35 @@ static bool outlook_judge(Watcher *watcher, const Outlook *outlook, TimeMs from,
             watcher->instance);
     }
     if (is_lead(watcher)) {
-        tracking_record(outlook, from, watcher->is_cramped, diagnoses, store);
+        tracking_record(outlook, advance, diagnoses, store);
     }
-    tutor_save(watcher->tutor, watcher->instance, store);
-    retention_advance(outlook, watcher->state.progress, from, store);
-    progress_write(store, watcher->job, outlook->window.end);
+    online_trainer_save(watcher->trainer, watcher->config, store);
+    if (from < end) {
+        retention_advance(outlook, watcher->state.progress, from, store);
+        progress_write(store, watcher->job, end);
+    }
     if (!sql_end(store, error)) {
-        tutor_renew(watcher);
+        trainer_renew(watcher);
         return false;
     }
-    watcher->state.progress = outlook->window.end;
-    watcher->state.backlog = tutor_backlog(watcher->tutor);
-    watcher->state.epochs +=
-        (uint64_t)((outlook->window.end - from) / watcher->state.supply.step_ms);
+    watcher->late = INT64_MAX;
+    watcher->unconfirmed = is_whole ? INT64_MAX : MIN(watcher->unconfirmed, advance.late);
+    watcher->learned = learns ? end : watcher->learned;
+    watcher->state.progress = from < end ? end : watcher->state.progress;
+    watcher->state.backlog = online_trainer_backlog(watcher->trainer);
+    watcher->state.epochs += (uint64_t)((end - from) / watcher->state.supply.step_ms);
     return true;
+}
+
+/* Without a new epoch. While samples are pouring in, those that are late wait for the next. */
+static bool has_work(Watcher *watcher, TimeMs horizon) {
+    if (!watcher->outlook || watcher->outlook->window.end < horizon) {
+        return true;
+    }
+    news_take(watcher);
+    return (watcher->late < horizon && horizon >= watcher->state.progress &&
+            !watcher->state.supply.is_flowing) ||
+           (watcher->outlook->scope != SCOPE_ALL && has_alerts(watcher));
 }
 
 static bool epochs_judge(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
@@ -226,16 +291,17 @@ static bool epochs_judge(Watcher *watcher, TimeMs now, Notices *notices, GError 
         return true;
     }
     TimeMs from = resumption(watcher, horizon, notices);
-    if (from >= horizon && watcher->outlook && watcher->outlook->window.end >= horizon &&
-        !(watcher->outlook->whole && has_alerts(watcher))) {
+    if (from >= horizon && !has_work(watcher, horizon)) {
         return true;
     }
     TimeMs end = MIN(horizon, (from + MAX(step, supply->window_ms / 2)) / step * step);
     g_autoptr(Outlook) outlook = outlook_for(watcher, (TimeRange){from, end}, notices, error);
-    if (!outlook || (from < end && !outlook_judge(watcher, outlook, from, error))) {
+    if (!outlook || (from <= end && !outlook_judge(watcher, outlook, from, error))) {
         return false;
     }
     watcher->state.fresh_until = MAX(watcher->state.fresh_until, outlook_fresh_until(outlook));
+    watcher->objective_count =
+        outlook->scope == SCOPE_ALL ? outlook->judged->len : watcher->objective_count;
     outlook_free(watcher->outlook);
     watcher->outlook = g_steal_pointer(&outlook);
     watcher->state.is_behind = end < horizon;
@@ -250,14 +316,14 @@ static bool progress_rewind(Watcher *watcher, TimeMs progress, GError **error) {
     intake_free(watcher->intake);
     watcher->intake = intake;
     g_clear_pointer(&watcher->outlook, outlook_free);
-    tutor_renew(watcher);
+    trainer_renew(watcher);
     sql_begin(watcher->store, SQL_WRITE);
     progress_write(watcher->store, watcher->job, progress);
     if (!sql_end(watcher->store, error)) {
         return false;
     }
     watcher->state.progress = progress;
-    watcher->state.fresh_until = 0;
+    watcher->state.fresh_until = watcher->learned = 0;
     return true;
 }
 
@@ -349,7 +415,7 @@ static bool standby_start(Watcher *watcher) {
     store_switch(watcher, standby_new(watcher->store));
     watcher->fault = fault;
     watcher->stored_progress = watcher->state.progress;
-    tutor_renew(watcher);
+    trainer_renew(watcher);
     return true;
 }
 

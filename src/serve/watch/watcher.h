@@ -11,8 +11,9 @@
 /* Not thread-safe. */
 typedef struct Watcher Watcher;
 
-/* The config has a store, which exists. `stop` is as in HttpOptions. */
-Watcher *watcher_new(const Config *config, const int *stop, GError **error);
+/* The config has a store, which exists. `pushes` is borrowed, or NULL. `stop` is as in HttpOptions.
+ */
+Watcher *watcher_new(const Config *config, Pushes *pushes, const int *stop, GError **error);
 void watcher_free(Watcher *watcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Watcher, watcher_free)
 

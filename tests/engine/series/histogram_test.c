@@ -5,11 +5,11 @@
 #include "support/check.h"
 
 static GPtrArray *find_among(const char *const *names) {
-    g_autoptr(GPtrArray) tracks = g_ptr_array_new_with_free_func((GDestroyNotify)track_free);
+    g_autoptr(GPtrArray) infos = g_ptr_array_new_with_free_func((GDestroyNotify)series_info_free);
     for (; *names; names++) {
-        g_ptr_array_add(tracks, track_new(*names, "input"));
+        g_ptr_array_add(infos, series_info_new(*names));
     }
-    return histograms_find(tracks);
+    return histograms_find(infos);
 }
 
 TEST(parts_are_grouped_by_their_other_labels) {

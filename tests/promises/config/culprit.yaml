@@ -106,6 +106,8 @@ serve:
   debounce: 1min
   catch_up: 2d
   retention: 30d
+  receive: true
+  disk_limit: 2GiB
 notify:
   - kind: alertmanager
     name: pager

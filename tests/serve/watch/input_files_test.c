@@ -16,10 +16,9 @@ typedef struct {
 static void steps_take(const char *pattern, const Step *steps) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Config) config = config_new(0);
-    g_autoptr(Backlog) backlog = backlog_new();
     LoadOptions options = configured_load_options(config);
     const char *patterns[] = {scratch_path(scratch, pattern), NULL};
-    InputFiles *files = input_files_new(patterns, &options, backlog);
+    InputFiles *files = input_files_new(patterns, &options);
     for (; steps->shell; steps++) {
         g_auto(Run) run =
             run_shell(scratch_folder(scratch), 0,

@@ -80,13 +80,57 @@ TEST(a_day_without_scrapes_blinds_it_neither_before_nor_after) {
 
 TEST(earlier_days_give_way_to_the_memory_limit) {
     g_autoptr(Server) prometheus = prometheus_start("1600. 10D 20.", 1630);
-    g_autofree char *config =
-        g_strdup_printf(CONFIG "step: 1m\nmemory_limit: 128KiB\n", server_url(prometheus));
+    g_autofree char *config = g_strdup_printf(CONFIG "step: 1m\n", server_url(prometheus));
     g_autoptr(Vigil) vigil = vigil_new(NULL, config);
+    vigil->config->memory_limit = (size_t)19 * 1024; /* of the window, and not of an answer */
     vigil_leap(vigil, 1600);
     vigil_run(vigil, 1630);
     assert_string_equal(vigil_incidents(vigil), "1600..1610 fault db");
     assert_contains(notices_warning(vigil->notices, 0), "baseline is cut to the window");
+}
+
+/* Until `visible`, the server is as it was then: it gives no sample for a later time. */
+typedef struct {
+    const char *url;
+    const char *part; /* of the queries that lag */
+    int visible;      /* epoch */
+} Laggard;
+
+static void request_delay(const MockRequest *request, MockReply *reply, void *data) {
+    Laggard *laggard = data;
+    double limit = (double)STORY_TIME(g_atomic_int_get(&laggard->visible)) / SECOND_MS;
+    if (g_str_has_suffix(request->path, "query_range") &&
+        strstr(mock_parameter(request, "query"), laggard->part)) {
+        if (g_ascii_strtod(mock_parameter(request, "start"), NULL) > limit) {
+            g_string_assign(
+                reply->body,
+                "{\"status\":\"success\",\"data\":{\"resultType\":\"matrix\",\"result\":[]}}");
+            return;
+        }
+        if (g_ascii_strtod(mock_parameter(request, "end"), NULL) > limit) {
+            g_hash_table_insert(request->parameters, g_strdup("end"),
+                                g_strdup_printf("%.0f", limit));
+        }
+    }
+    MockRequest changed = *request;
+    changed.body = ""; /* so that its parameters are sent */
+    mock_relay(&changed, reply, laggard->url);
+}
+
+TEST(samples_that_reach_the_server_late_are_judged) {
+    g_autoptr(Server) prometheus = prometheus_start("130. 6D 40.", 176);
+    static const char *const lagging[] = {"", "db_"}; /* all, or only the cause's */
+    for (size_t i = 0; i < G_N_ELEMENTS(lagging); i++) {
+        Laggard laggard = {server_url(prometheus), lagging[i], 0};
+        g_autoptr(Mock) front = mock_start(request_delay, &laggard);
+        g_autofree char *config = g_strdup_printf(CONFIG, mock_url(front));
+        g_autoptr(Vigil) vigil = vigil_new(NULL, config);
+        for (int epoch = 126; epoch <= 150; epoch += 2) {
+            g_atomic_int_set(&laggard.visible, epoch - 5);
+            vigil_leap(vigil, epoch);
+        }
+        assert_string_equal(vigil_incidents(vigil), "130..136 fault db");
+    }
 }
 
 TEST(lines_from_loki_count_once_and_its_outage_holds_up_nothing) {
@@ -114,6 +158,7 @@ int main(void) {
         cmocka_unit_test(an_outage_closes_nothing_and_is_caught_up_on),
         cmocka_unit_test(a_day_without_scrapes_blinds_it_neither_before_nor_after),
         cmocka_unit_test(earlier_days_give_way_to_the_memory_limit),
+        cmocka_unit_test(samples_that_reach_the_server_late_are_judged),
         cmocka_unit_test(lines_from_loki_count_once_and_its_outage_holds_up_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,8 +58,15 @@ TEST(an_incident_that_outlasts_the_window_stays_one_and_keeps_its_cause) {
     assert_string_equal(vigil_take_events(vigil), "opened db; resolved db");
 }
 
-/* The limit holds the story's series for somewhat more than the window. */
-#define CRAMPED "memory_limit: 64KiB\nserve: {window: 1h}\n"
+#define HOUR_WINDOW "serve: {window: 1h}\n"
+
+/* The limit holds the story's series for somewhat more than the window. It is set once the watcher
+ * has begun, or the story's file, which holds the future too, could not be read. */
+static void cramped_restart(Vigil *vigil) {
+    vigil->config->memory_limit = 0;
+    vigil_restart(vigil);
+    vigil->config->memory_limit = (size_t)16 * 1024;
+}
 
 TEST(a_window_that_is_held_back_gives_way_to_the_memory_limit) {
     const struct {
@@ -67,24 +74,31 @@ TEST(a_window_that_is_held_back_gives_way_to_the_memory_limit) {
         bool restarts;
     } rounds[] = {{1, false}, {7, true}, {55, true}};
     for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
-        g_autoptr(Vigil) vigil = vigil_new("60. 120D 70. 10C 10.", TOLD CRAMPED);
+        g_autoptr(Vigil) vigil = vigil_new("60. 120D 70. 10C 10.", TOLD HOUR_WINDOW);
+        cramped_restart(vigil);
         vigil_leap(vigil, 58);
         while (vigil->epoch < 270) {
             vigil_leap(vigil, MIN(270, vigil->epoch + rounds[i].leap));
             if (rounds[i].restarts) {
-                vigil_restart(vigil);
+                cramped_restart(vigil);
             }
         }
         assert_string_equal(vigil_incidents(vigil), "60..180 fault db; 250..260 fault api");
         assert_contains(vigil_take_events(vigil), "opened db; resolved db");
+        bool was_cut = false;
+        for (size_t n = 0; n < notices_warning_count(vigil->notices); n++) {
+            was_cut |= g_str_equal(notices_warning(vigil->notices, n), INTAKE_BASELINE_CUT);
+        }
+        assert_true(was_cut);
     }
 }
 
 TEST(a_window_that_never_fits_is_refused_with_advice_for_a_service) {
-    g_autoptr(Vigil) vigil = vigil_new("200.", SLO CRAMPED);
+    g_autoptr(Vigil) vigil = vigil_new("200.", SLO HOUR_WINDOW);
+    cramped_restart(vigil);
     vigil_leap(vigil, 190);
     vigil->config->serve.window_ms = 3 * HOUR_MS;
-    vigil_restart(vigil);
+    cramped_restart(vigil);
     g_autoptr(GError) error = NULL;
     assert_false(watcher_advance(vigil->watcher, STORY_TIME(200), NULL, &error));
     assert_error_says(error, "shorten window under serve");
@@ -193,7 +207,7 @@ TEST(an_slo_that_cannot_be_judged_does_not_stop_the_others) {
 
 TEST(a_second_watcher_of_one_instance_is_told_and_doubles_nothing) {
     g_autoptr(Vigil) vigil = vigil_new("60. 10D 20.", SLO);
-    g_autoptr(Watcher) second = watcher_new(vigil->config, NULL, NULL);
+    g_autoptr(Watcher) second = watcher_new(vigil->config, NULL, NULL, NULL);
     vigil_leap(vigil, 65);
     g_autoptr(GError) error = NULL;
     assert_false(watcher_advance(second, STORY_TIME(66), NULL, &error));

@@ -1,0 +1,63 @@
+/* engine/series/registry_entry.h: what registry.c and appender.c share. */
+#pragma once
+
+#include "engine/series/label_secrets.h"
+#include "engine/series/registry.h"
+#include "engine/series/samples.h"
+
+typedef struct {
+    char *name;
+    size_t series_count;
+    Tally tally; /* of the series that were resolved without one */
+    bool is_declared;
+    bool is_reshaped;
+    bool has_samples;
+    bool is_wanted; /* scratch, of registry_lend */
+} LiveMetric;
+
+/* One cache line. */
+typedef struct {
+    SeriesInfo *info; /* NULL if the lane is free */
+    LiveMetric *metric;
+    GArray *trial;       /* Sample: all so far, while their shape has yet to settle the kind */
+    Sample last;         /* as it came; before the first, NaN and at 0 or the last restored epoch */
+    int32_t own_step_ms; /* 0 before the second sample */
+    int32_t odd_gap_ms;  /* the last gap, if it was not that step */
+    float mean_rise;     /* of a total */
+    uint16_t rise_count;
+    uint16_t epoch_samples; /* that the last one's epoch is the mean of; 0 if it gave no value */
+    uint8_t odd_gap_count;  /* in a row, and alike */
+    bool keeps_step;        /* it has, at least once */
+    uint8_t tally;
+    bool has_own_tally;
+    bool is_counter;
+    bool is_settled; /* `is_counter` is */
+    bool is_newborn; /* it came after the others, and has one sample */
+    uint8_t shelf;
+} RegistryEntry;
+
+/* Series that a frame will drop or replace keep to their own blocks, so that the others' stay whole
+ * and can be shared. */
+enum { SHELF_PLAIN, SHELF_RESHAPED, SHELF_COUNT };
+
+struct Registry {
+    RegistryOptions options;
+    EpochGrid grid;
+    Ring *ring;
+    Quota *quota;
+    LabelSecrets *secrets;
+    SeriesIndex *index;
+    size_t ignored_count;        /* of its keys */
+    GArray *entries;             /* RegistryEntry, by lane */
+    GArray *vacant[SHELF_COUNT]; /* SeriesRef, the lowest last */
+    size_t series_count;
+    GHashTable *metrics;   /* name -> LiveMetric */
+    GHashTable *backfills; /* lane -> Sample: a total's latest that came out of order */
+    TimeRange span;
+    size_t longest_wait;   /* before there is a grid: the most samples of one series */
+    size_t repeated_count; /* and the series that have several */
+};
+
+static inline RegistryEntry *registry_entry(const Registry *registry, size_t lane) {
+    return &g_array_index(registry->entries, RegistryEntry, lane);
+}

@@ -1,0 +1,193 @@
+/* The fields' numbers are those of prompb/remote.proto and types.proto. One pass, and three
+ * allocations for a request of any size. */
+#include "ingest/remote_write/write_request.h"
+
+#include <xxhash.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/protobuf.h"
+
+enum { REQUEST_SERIES = 1, REQUEST_METADATA = 3 };
+enum { SERIES_LABEL = 1, SERIES_SAMPLE = 2, SERIES_HISTOGRAM = 4 };
+enum { LABEL_NAME = 1, LABEL_VALUE = 2 };
+enum { SAMPLE_VALUE = 1, SAMPLE_TIME = 2 };
+enum { METADATA_TYPE = 1, METADATA_FAMILY = 2 };
+enum { TYPE_COUNTER = 1, TYPE_GAUGE, TYPE_HISTOGRAM, TYPE_GAUGE_HISTOGRAM, TYPE_SUMMARY };
+
+enum { MOST_TYPES = 1 << 16, FIRST_ROOM = 1024 };
+#define STALE_NAN UINT64_C(0x7ff0000000000002)
+
+typedef struct {
+    WriteRequest *request;
+    size_t series_room;
+    size_t sample_count;
+    size_t sample_room;
+} Reading;
+
+bool sample_is_stale(Sample sample) {
+    uint64_t bits = 0;
+    memcpy(&bits, &sample.value, sizeof bits);
+    return bits == STALE_NAN;
+}
+
+static void sample_read(Reading *reading, ProtoReader reader) {
+    Sample sample = {0};
+    for (ProtoField field; proto_next(&reader, &field);) {
+        if (proto_is(&field, SAMPLE_VALUE, PROTO_FIXED64)) {
+            sample.value = proto_double(field.value);
+        } else if (proto_is(&field, SAMPLE_TIME, PROTO_VARINT)) {
+            sample.time = (TimeMs)field.value;
+        }
+    }
+    if (reading->sample_count == reading->sample_room) {
+        reading->sample_room = MAX(2 * reading->sample_room, FIRST_ROOM);
+        reading->request->samples =
+            g_renew(Sample, reading->request->samples, reading->sample_room);
+    }
+    reading->request->samples[reading->sample_count++] = sample;
+}
+
+static void series_read(Reading *reading, ProtoReader reader) {
+    WriteRequest *request = reading->request;
+    WrittenSeries series = {reader.at, .size = (uint32_t)(reader.end - reader.at)};
+    const uint8_t *labels_end = reader.at;
+    bool labels_lead = true;
+    ProtoField field;
+    for (const uint8_t *start = reader.at; proto_next(&reader, &field); start = reader.at) {
+        if (proto_is(&field, SERIES_LABEL, PROTO_BYTES)) {
+            labels_lead &= start == labels_end;
+            labels_end = reader.at;
+        } else if (proto_is(&field, SERIES_SAMPLE, PROTO_BYTES)) {
+            sample_read(reading, proto_open(&reader, &field));
+            series.sample_count++;
+        } else {
+            request->histogram_count += proto_is(&field, SERIES_HISTOGRAM, PROTO_BYTES);
+        }
+    }
+    if (series.sample_count == 0) {
+        return;
+    }
+    series.key =
+        labels_lead ? XXH3_64bits(series.message, (size_t)(labels_end - series.message)) : 0;
+    if (request->series_count == reading->series_room) {
+        reading->series_room = MAX(2 * reading->series_room, FIRST_ROOM);
+        request->series = g_renew(WrittenSeries, request->series, reading->series_room);
+    }
+    request->series[request->series_count++] = series;
+}
+
+static void type_add(GArray *types, const char *family, const char *suffix, Tally tally) {
+    g_array_append_val(types, ((MetricType){g_strconcat(family, suffix, NULL), tally}));
+}
+
+/* A counter's family has the suffix in Prometheus' own format, and lacks it in OpenMetrics. */
+static void metadata_read(GArray *types, ProtoReader reader) {
+    uint64_t type = 0;
+    g_autofree char *family = NULL;
+    for (ProtoField field; proto_next(&reader, &field);) {
+        if (proto_is(&field, METADATA_TYPE, PROTO_VARINT)) {
+            type = field.value;
+        } else if (proto_is(&field, METADATA_FAMILY, PROTO_BYTES) &&
+                   field.value <= LIMIT_NAME_BYTES) {
+            g_free(family);
+            family = g_strndup((const char *)field.bytes, field.value);
+        }
+    }
+    if (!family || type < TYPE_COUNTER || type > TYPE_SUMMARY || types->len >= MOST_TYPES) {
+        return;
+    }
+    type_add(types, family, "", type == TYPE_COUNTER ? TALLY_COUNTER : TALLY_GAUGE);
+    if (type == TYPE_HISTOGRAM || type == TYPE_SUMMARY) {
+        type_add(types, family, "_sum", TALLY_COUNTER);
+        type_add(types, family, "_count", TALLY_COUNTER);
+    } else if (type == TYPE_GAUGE_HISTOGRAM) {
+        type_add(types, family, "_bucket", TALLY_GAUGE);
+    }
+}
+
+static void type_clear(void *data) {
+    g_free(((MetricType *)data)->metric);
+}
+
+bool write_request_read(WriteRequest *request, const char *bytes, size_t size, GError **error) {
+    *request = (WriteRequest){.types = g_array_new(false, false, sizeof(MetricType))};
+    g_array_set_clear_func(request->types, type_clear);
+    Reading reading = {.request = request};
+    bool is_broken = false;
+    ProtoReader reader = proto_reader(bytes, size, &is_broken);
+    for (ProtoField field; proto_next(&reader, &field);) {
+        if (proto_is(&field, REQUEST_SERIES, PROTO_BYTES)) {
+            series_read(&reading, proto_open(&reader, &field));
+        } else if (proto_is(&field, REQUEST_METADATA, PROTO_BYTES)) {
+            metadata_read(request->types, proto_open(&reader, &field));
+        }
+        if (MAX(reading.sample_count, request->series_count) > LIMIT_PUSHED_POINTS) {
+            return error_set(error, ERROR_LIMIT,
+                             "it has more than the limit of %zu samples; send smaller batches",
+                             LIMIT_PUSHED_POINTS);
+        }
+    }
+    return !is_broken ||
+           error_set(error, ERROR_INPUT, "it is not a WriteRequest of remote write 1.0");
+}
+
+void write_request_clear(WriteRequest *request) {
+    g_free(request->series);
+    g_free(request->samples);
+    g_clear_pointer(&request->types, g_array_unref);
+}
+
+/* Its text goes to `*room`. A member is NULL if it is not text. */
+static Label label_read(ProtoReader reader, char **room) {
+    Label label = {"", ""};
+    for (ProtoField field; proto_next(&reader, &field);) {
+        bool is_name = proto_is(&field, LABEL_NAME, PROTO_BYTES);
+        if (is_name || proto_is(&field, LABEL_VALUE, PROTO_BYTES)) {
+            char *text = memcpy(*room, field.bytes, field.value);
+            text[field.value] = '\0';
+            *room += field.value + 1;
+            *(is_name ? &label.key : &label.value) =
+                g_utf8_validate_len(text, field.value, NULL) ? text : NULL;
+        }
+    }
+    return label;
+}
+
+static bool keys_are_distinct(const SeriesInfo *info) {
+    for (size_t i = 1; i < info->label_count; i++) {
+        if (g_str_equal(info->labels[i - 1].key, info->labels[i].key)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+SeriesInfo *written_series_info(const WrittenSeries *series) {
+    char texts[LIMIT_NAME_BYTES];
+    char *room = texts;
+    g_autoptr(GArray) labels = g_array_sized_new(false, false, sizeof(Label), 16);
+    const char *metric = "";
+    bool is_broken = false;
+    ProtoReader reader = proto_reader(series->message, series->size, &is_broken);
+    for (ProtoField field; proto_next(&reader, &field);) {
+        if (!proto_is(&field, SERIES_LABEL, PROTO_BYTES)) {
+            continue;
+        }
+        if (field.value > (size_t)(texts + sizeof texts - room)) {
+            return NULL;
+        }
+        Label label = label_read(proto_open(&reader, &field), &room);
+        if (!label.key || !label.value || !*label.key) {
+            return NULL;
+        }
+        if (g_str_equal(label.key, "__name__")) {
+            metric = label.value;
+        } else if (*label.value) { /* an empty label is none */
+            g_array_append_val(labels, label);
+        }
+    }
+    g_autofree char *name = series_name_format(metric, (const Label *)labels->data, labels->len);
+    g_autoptr(SeriesInfo) info = *metric && !is_broken ? series_info_new(name) : NULL;
+    return info && keys_are_distinct(info) ? g_steal_pointer(&info) : NULL;
+}

@@ -1,0 +1,135 @@
+/* A sample costs two cache misses, in the index and at its series, and a third in the ring unless
+ * its neighbour came just before. A request's look-ups are done ahead, so that the misses overlap.
+ */
+#include "serve/receive/push_requests.h"
+
+#include "base/limits.h"
+#include "base/names.h"
+#include "engine/series/appender.h"
+#include "ingest/prometheus/schedule.h"
+#include "serve/receive/pushes_state.h"
+#include "serve/receive/segment_series.h"
+
+#define FURTHEST_AHEAD_MS HOUR_MS
+#define LEAST_RING_LIMIT (64 * MEBIBYTE) /* since even one series takes whole tiles */
+enum { PREFETCH_SERIES = 8 };
+
+/* One request, while it holds the lock. */
+typedef struct {
+    Pushes *pushes;
+    Registry *registry;
+    TimeMs now;
+    size_t ring_limit;
+    bool has_step;
+    PushReceipt receipt;
+} Delivery;
+
+static Delivery delivery_begin(Pushes *pushes, TimeMs now) {
+    Registry *registry = pushes_lock(pushes);
+    return (Delivery){pushes, registry, now,
+                      MAX(live_memory_limit(pushes->options->config), LEAST_RING_LIMIT),
+                      .has_step = registry_grid(registry).step_ms > 0};
+}
+
+static PushReceipt delivery_end(Delivery *delivery) {
+    Pushes *pushes = delivery->pushes;
+    PushReceipt *receipt = &delivery->receipt;
+    pushes->fed = receipt->taken > 0 ? delivery->now : pushes->fed;
+    receipt->completes_epoch = pushes_advance(pushes, true);
+    receipt_add(&pushes->receipts, receipt);
+    for (DropReason reason = 0; reason < DROP_REASON_COUNT; reason++) {
+        if (receipt->dropped[reason] > 0) {
+            notices_warn(pushes->complaints, "dropped pushed data %s", drop_reason_text(reason));
+        }
+    }
+    pushes_unlock(pushes);
+    return *receipt;
+}
+
+/* Takes `info`. */
+static SeriesRef series_admit(const Delivery *delivery, SeriesInfo *info, Tally tally,
+                              TimeMs time) {
+    g_autoptr(SeriesInfo) taken = info;
+    if (!series_match_admits(delivery->pushes->match, taken)) {
+        return SERIES_IGNORED;
+    }
+    taken->input = name_intern(PUSHED_INPUT);
+    SeriesRef ref = registry_resolve(delivery->registry, series_info_ref(taken), tally);
+    if (ref == SERIES_REFUSED && time > 0 && time <= delivery->now + FURTHEST_AHEAD_MS) {
+        refusals_note(delivery->pushes->refusals, taken, time);
+    }
+    return ref;
+}
+
+/* The ring outgrows the limit only if data comes faster than it is judged, as in a long backfill.
+ */
+static void sample_take(Delivery *delivery, SeriesRef ref, Sample sample) {
+    PushReceipt *receipt = &delivery->receipt;
+    if (sample.time <= 0 || sample.time > delivery->now + FURTHEST_AHEAD_MS) {
+        receipt->dropped[sample.time <= 0 ? DROP_INVALID : DROP_TOO_NEW]++;
+    } else if (ring_bytes(registry_ring(delivery->registry)) > delivery->ring_limit) {
+        receipt->deferrals = 1;
+    } else if (sample_is_stale(sample)) {
+        appender_end(delivery->registry, ref, sample.time);
+        receipt->taken++;
+    } else if (appender_add(delivery->registry, ref, sample)) {
+        receipt->taken++;
+    } else {
+        receipt->dropped[DROP_TOO_OLD]++;
+    }
+    TimeMs step = delivery->has_step ? 0 : appender_suggest_step(delivery->registry);
+    if (step) {
+        pushes_start(delivery->pushes, step_round(step));
+        delivery->has_step = true;
+    }
+}
+
+static void samples_take(Delivery *delivery, SeriesRef ref, const Sample *samples, size_t count) {
+    if (ref == SERIES_REFUSED || ref == SERIES_UNKNOWN) {
+        delivery->receipt.dropped[ref == SERIES_REFUSED ? DROP_MEMORY_LIMIT : DROP_INVALID] +=
+            count;
+    }
+    for (size_t i = 0; i < count && series_ref_is_valid(ref); i++) {
+        sample_take(delivery, ref, samples[i]);
+    }
+}
+
+/* SERIES_UNKNOWN if its labels are invalid. */
+static SeriesRef written_series_admit(const Delivery *delivery, const WrittenSeries *series,
+                                      TimeMs time) {
+    SeriesInfo *info = written_series_info(series);
+    SeriesRef ref = info ? series_admit(delivery, info, TALLY_UNKNOWN, time) : SERIES_UNKNOWN;
+    if (info && series->key) {
+        registry_add_alias(delivery->registry, series->key, ref);
+    }
+    return ref;
+}
+
+PushReceipt pushes_take_write(Pushes *pushes, const WriteRequest *request, TimeMs now) {
+    const WrittenSeries *series = request->series;
+    size_t count = request->series_count;
+    g_autofree SeriesRef *refs = g_new(SeriesRef, count);
+    Delivery delivery = delivery_begin(pushes, now);
+    for (guint i = 0; i < request->types->len; i++) {
+        const MetricType *type = &g_array_index(request->types, MetricType, i);
+        registry_declare(delivery.registry, type->metric, type->tally);
+    }
+    for (size_t i = 0; i < count; i++) {
+        registry_prefetch_alias(delivery.registry, series[MIN(i + PREFETCH_SERIES, count - 1)].key);
+        refs[i] =
+            series[i].key ? registry_find_alias(delivery.registry, series[i].key) : SERIES_UNKNOWN;
+    }
+    const Sample *samples = request->samples;
+    for (size_t i = 0; i < count && !delivery.receipt.deferrals;
+         samples += series[i++].sample_count) {
+        if (i + PREFETCH_SERIES < count && series_ref_is_valid(refs[i + PREFETCH_SERIES])) {
+            appender_prefetch(delivery.registry, refs[i + PREFETCH_SERIES]);
+        }
+        SeriesRef ref = refs[i] == SERIES_UNKNOWN
+                            ? written_series_admit(&delivery, &series[i], samples->time)
+                            : refs[i];
+        samples_take(&delivery, ref, samples, series[i].sample_count);
+    }
+    delivery.receipt.dropped[DROP_UNSUPPORTED] = request->histogram_count;
+    return delivery_end(&delivery);
+}

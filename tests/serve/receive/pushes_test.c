@@ -1,0 +1,169 @@
+#include "serve/receive/pushes.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "serve/receive/push_requests.h"
+#include "store/incidents.h"
+#include "support/check.h"
+#include "support/vigil.h"
+#include "support/write_builder.h"
+
+#define CONFIG "slo: " STORY_SLO "\nserve: {receive: true, window: 2h}\n"
+
+static PushReceipt request_push(const Vigil *vigil, const GString *body, int epoch) {
+    g_auto(WriteRequest) request = {0};
+    assert_true(write_request_read(&request, body->str, body->len, NULL));
+    return pushes_take_write(vigil->pushes, &request, STORY_TIME(epoch));
+}
+
+/* Each epoch in its time. */
+static void epochs_push(const Vigil *vigil, char plot, int first, int end) {
+    for (int epoch = first; epoch < end; epoch++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        g_autoptr(GString) body = g_string_new(NULL);
+        story_expose(text, plot, epoch);
+        write_exposition(body, text->str, "", STORY_TIME(epoch) + 7 * SECOND_MS);
+        PushReceipt receipt = request_push(vigil, body, epoch);
+        assert_int_equal(receipt.taken, 10);
+    }
+}
+
+static Diagnosis *incident_of(const Vigil *vigil, size_t index) {
+    return store_load_incident(vigil->store, vigil_incident_id(vigil, index), NULL);
+}
+
+TEST(the_step_is_found_and_late_pushes_are_judged) {
+    g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG);
+    vigil_leap(vigil, 1);
+    epochs_push(vigil, '.', 0, 60);
+    epochs_push(vigil, '.', 70, 90);
+    vigil_leap(vigil, 90);
+    assert_int_equal(watcher_progress(vigil->watcher).supply.step_ms, MINUTE_MS);
+    assert_int_equal(watcher_progress(vigil->watcher).progress, STORY_TIME(90));
+    epochs_push(vigil, 'D', 60, 70);
+    vigil_leap(vigil, 90);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault db");
+}
+
+TEST(after_a_restart_an_incident_has_its_baseline_also_from_earlier_days) {
+    g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG);
+    for (int epoch = 0; epoch < 1560; epoch += 30) {
+        epochs_push(vigil, '.', epoch, epoch + 30);
+        vigil_leap(vigil, epoch + 30);
+    }
+    vigil_restart(vigil);
+    epochs_push(vigil, 'D', 1560, 1570);
+    vigil_leap(vigil, 1570);
+    assert_string_equal(vigil_incidents(vigil), "1560..1570 fault db, open");
+    g_autoptr(Diagnosis) incident = incident_of(vigil, 0);
+    assert_int_equal(incident->baseline.earlier_days, 1);
+    assert_in_range(incident->baseline.epoch_count, 100, 200);
+
+    TimeRange yesterday = {STORY_TIME(300), STORY_TIME(310)};
+    g_autoptr(Outlook) past = outlook_around(vigil->config, vigil->pushes, yesterday,
+                                             STORY_TIME(1570), NULL, vigil->store, NULL, NULL);
+    assert_int_equal(frame_epoch_count(past->observations->frame), 160);
+}
+
+TEST(a_torn_or_damaged_segment_loses_only_what_follows) {
+    for (int damage = 0; damage < 2; damage++) {
+        g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG);
+        epochs_push(vigil, '.', 0, 50);
+        vigil_leap(vigil, 50);
+        FILE *segment =
+            fopen(scratch_path(vigil->scratch, "store.db-pushed/default/00000001.raw"), "r+");
+        fseek(segment, -130, SEEK_END);
+        assert_int_equal(
+            damage ? fputc('!', segment) != '!' : ftruncate(fileno(segment), ftell(segment)), 0);
+        fclose(segment);
+        vigil_restart(vigil);
+        epochs_push(vigil, 'D', 50, 55);
+        vigil_leap(vigil, 55);
+        assert_string_equal(vigil_incidents(vigil), "50..55 fault db, open");
+        assert_int_equal(notices_warning_count(vigil->notices), damage);
+    }
+}
+
+TEST(the_disk_limit_takes_the_oldest_and_spares_the_window) {
+    g_autoptr(Vigil) vigil = vigil_new(
+        NULL, "slo: " STORY_SLO "\nserve: {receive: true, window: 2h, disk_limit: 1KiB}\n");
+    for (int epoch = 0; epoch < 600; epoch += 10) {
+        epochs_push(vigil, '.', epoch, epoch + 10);
+        vigil_leap(vigil, epoch + 10);
+    }
+    assert_false(pushes_have_past(vigil->pushes, (TimeRange){0, STORY_TIME(400)}));
+    assert_true(pushes_have_past(vigil->pushes, (TimeRange){0, STORY_TIME(481)}));
+}
+
+static PushReceipt many_push(const Vigil *vigil, const char *before, int count, int epoch) {
+    g_autoptr(GString) body = g_string_new(NULL);
+    for (int i = 0; i < count; i++) {
+        g_autofree char *name = g_strdup_printf("%s=\"%d-%d\"}", before, epoch, i);
+        write_series(body, name, &(Sample){STORY_TIME(epoch), 1}, 1);
+    }
+    return request_push(vigil, body, epoch);
+}
+
+TEST(a_label_explosion_leaves_room_for_others_and_is_not_seen) {
+    g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG "memory_limit: 1MiB\nstep: 1m\n");
+    PushReceipt flood = many_push(vigil, "hits{job=\"ads\",user", 5000, 0);
+    assert_in_range(flood.taken, 100, 500);
+    assert_int_equal(flood.dropped[DROP_MEMORY_LIMIT], 5000 - flood.taken);
+    assert_int_equal(many_push(vigil, "cpu{job=\"ads\",pod", 5, 0).taken, 5);
+    epochs_push(vigil, '.', 0, 60);
+    epochs_push(vigil, 'D', 60, 70);
+    assert_int_equal(many_push(vigil, "hits{job=\"ads\",user", 50, 65).taken, 0);
+    vigil_leap(vigil, 70);
+    assert_string_equal(vigil_incidents(vigil), "60..70 fault db, open");
+    g_autoptr(Diagnosis) incident = incident_of(vigil, 0);
+    assert_contains(g_array_index(incident->blind_spots, BlindSpot, 0).text,
+                    "of the job ads, such as those of hits");
+}
+
+TEST(what_cannot_be_placed_is_counted_and_the_rest_is_taken) {
+    g_autoptr(Vigil) vigil =
+        vigil_new(NULL, CONFIG "prometheus: {match: 'zone=~\"a|\"'}\nignore: junk\n");
+    epochs_push(vigil, '.', 0, 200);
+    vigil_leap(vigil, 200);
+    g_autoptr(GString) body = g_string_new(NULL);
+    Sample samples[] = {{STORY_TIME(10), 1},
+                        {STORY_TIME(199), 1},
+                        {STORY_TIME(200), write_stale_marker()},
+                        {STORY_TIME(300), 1},
+                        {0, 1}};
+    static const char *const names[] = {"x{zone=\"a\"}", "x{zone=\"b\"}", "junk",
+                                        "x{a=\"1\",a=\"2\"}", "x{a=\"\xff\"}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        write_series(body, names[i], samples, G_N_ELEMENTS(samples));
+    }
+    PushReceipt receipt = request_push(vigil, body, 200);
+    assert_int_equal(receipt.taken, 2);
+    assert_int_equal(receipt.dropped[DROP_TOO_OLD], 1);
+    assert_int_equal(receipt.dropped[DROP_TOO_NEW], 1);
+    assert_int_equal(receipt.dropped[DROP_INVALID], 11);
+}
+
+TEST(a_backfill_that_outruns_the_watcher_is_deferred_until_it_catches_up) {
+    g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG "memory_limit: 1MiB\nstep: 1m\n");
+    g_autoptr(GString) body = g_string_new(NULL);
+    for (int hour = 0; hour < 20000; hour++) {
+        write_series(body, "web_latency_seconds", &(Sample){STORY_TIME(64 * hour), 0.2}, 1);
+    }
+    assert_int_equal(request_push(vigil, body, 64 * 20000).deferrals, 1);
+    vigil_leap(vigil, 64 * 20000);
+    assert_int_equal(request_push(vigil, body, 64 * 20000).deferrals, 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_step_is_found_and_late_pushes_are_judged),
+        cmocka_unit_test(after_a_restart_an_incident_has_its_baseline_also_from_earlier_days),
+        cmocka_unit_test(a_torn_or_damaged_segment_loses_only_what_follows),
+        cmocka_unit_test(the_disk_limit_takes_the_oldest_and_spares_the_window),
+        cmocka_unit_test(a_label_explosion_leaves_room_for_others_and_is_not_seen),
+        cmocka_unit_test(what_cannot_be_placed_is_counted_and_the_rest_is_taken),
+        cmocka_unit_test(a_backfill_that_outruns_the_watcher_is_deferred_until_it_catches_up),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
