@@ -1,144 +1,90 @@
 #!/usr/bin/python3
-"""How fast, and in how much memory, `culprit logs` mines generated logs, beside grep.
+"""How fast, and in how much memory, `culprit logs` mines real logs, beside grep.
 
-Usage: bench/log_mining.py [MEGABYTES]
+Usage: bench/log_mining.py FOLDER [MEGABYTES]
+
+The NAME.log files in FOLDER are joined and repeated, with other numbers and ids each time.
 """
-import json
 import random
+import re
 import string
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from measure import BINARY, Measurement, measure, print_table
+from measure import BINARY, Measurement, print_table, run_once
 
-START = 1_772_442_000
-LINES_PER_SECOND = 200
-SERVICES = ["web", "orders", "payments", "search", "db", "cache"]
-USERS = ["alice", "bob", "carol", "dave", "erin", "frank", "grace", "heidi"]
-NOUNS = ["order", "cart", "invoice", "session", "index", "page", "token", "shipment"]
-MESSAGES = [
-    "request {hex} for {noun} {number} completed in {small} ms",
-    "cache miss for key {noun}:{number}, loading from {address}:5432",
-    "user {user} opened a session from {address} port {number}",
-    "flushed {small} dirty pages of /var/lib/data/{noun}/{number}.dat in {small} ms",
-    "retrying call to {address} after timeout, attempt {small} of 5 (trace {hex})",
-    "scheduled job refresh-{noun} finished: rows={number} skipped={small} dry_run=false",
-    "connection pool stats: active={small} idle={small} waiting={small} max=200",
-    "published {noun} event {hex} to partition {small} at offset {number}",
-]
-
-Format = Callable[[random.Random, float], str]
+FLOOR = 0.25
+# Dates and times stay, or the lines would have none that can be read.
+TIME = re.compile(rb"""(
+    \d{1,4}[-/.]\d\d(?:[-/.]\d{2,4})?[-T\ ]\d\d?[:.]\d\d?[:.]\d\d? | \d{8}-\d\d?:\d\d?:\d\d?
+    | [A-Z][a-z]{2}\ +\d\d?\ \d\d:\d\d:\d\d(?:\ \d{4})? | ^\d{6}\ \d{6} | \b1\d{9}\b)""",
+                  re.VERBOSE | re.MULTILINE)
+DIGITS = string.digits.encode()
 
 
-def message(rng: random.Random) -> str:
-    return rng.choice(MESSAGES).format(
-        hex=f"{rng.getrandbits(64):016x}", noun=rng.choice(NOUNS), user=rng.choice(USERS),
-        number=rng.randrange(100_000), small=rng.randrange(500), address=address(rng))
+def repeats(logs: list[Path]) -> Iterator[bytes]:
+    """Each swaps the digits for others in its own way."""
+    pieces = TIME.split(b"".join(log.read_bytes().rstrip(b"\n") + b"\n" for log in logs))
+    rng = random.Random(1)
+    while True:
+        swap = bytes.maketrans(DIGITS, bytes(rng.sample(DIGITS, len(DIGITS))))
+        yield b"".join(piece if place % 2 else piece.translate(swap)
+                       for place, piece in enumerate(pieces))
 
 
-def address(rng: random.Random) -> str:
-    return f"10.0.{rng.randrange(256)}.{rng.randrange(256)}"
+def never_repeating() -> Iterator[bytes]:
+    rng = random.Random(1)
+    while True:
+        words = ("".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(10))
+        yield f"2026-03-02T09:00:00Z INFO {' '.join(words)}\n".encode()
 
 
-def stamp(now: float, spelling: str = "%Y-%m-%dT%H:%M:%S.{:03}Z") -> str:
-    return time.strftime(spelling, time.gmtime(now)).format(int(now % 1 * 1000))
-
-
-def level(rng: random.Random) -> str:
-    return rng.choices(["INFO", "WARN", "ERROR"], [95, 4, 1])[0]
-
-
-def plain(rng: random.Random, now: float) -> str:
-    line = (f"{stamp(now, '%Y-%m-%d %H:%M:%S,{:03}')} {level(rng)} [worker-{rng.randrange(16)}] "
-            f"com.shop.{rng.choice(NOUNS).title()}Service - {message(rng)}")
-    frames = 8 if " ERROR " in line else 0
-    return line + "\n\tat com.shop.Handler.handle(Handler.java:42)" * frames
-
-
-def syslog(rng: random.Random, now: float) -> str:
-    return f"{stamp(now, '%b %e %H:%M:%S')} host1 {rng.choice(SERVICES)}[4242]: {message(rng)}"
-
-
-def json_line(rng: random.Random, now: float) -> str:
-    return json.dumps({"time": stamp(now), "level": level(rng), "service": rng.choice(SERVICES),
-                       "msg": message(rng)}, separators=(",", ":"))
-
-
-def logfmt(rng: random.Random, now: float) -> str:
-    return f'ts={stamp(now)} level={level(rng)} app={rng.choice(SERVICES)} msg="{message(rng)}"'
-
-
-def access(rng: random.Random, now: float) -> str:
-    return (f"{address(rng)} - - [{stamp(now, '%d/%b/%Y:%H:%M:%S +0000')}] "
-            f'"GET /api/{rng.choice(NOUNS)}/{rng.randrange(100_000)} HTTP/1.1" '
-            f"{rng.choices([200, 404, 503], [97, 2, 1])[0]} {rng.randrange(9000)} "
-            f'"-" "Mozilla/5.0 (X11; Linux x86_64)" {rng.expovariate(20):.3f}')
-
-
-def never_repeating(rng: random.Random, now: float) -> str:
-    words = ("".join(rng.choices(string.ascii_lowercase, k=7)) for _ in range(10))
-    return f"{stamp(now)} INFO {' '.join(words)}"
-
-
-FORMATS: list[Format] = [plain, syslog, json_line, logfmt, access]
-
-
-def lines(form: Format, megabytes: float) -> Iterator[str]:
-    rng, size, now = random.Random(1), 0, float(START)
-    while size < megabytes * 1e6:
-        line = form(rng, now) + "\n"
-        size, now = size + len(line), now + 1 / LINES_PER_SECOND
-        yield line
-
-
-def write(folder: Path, form: Format, megabytes: float) -> Path:
-    path = folder / f"{form.__name__}-{megabytes:g}.log"
-    with open(path, "w") as file:
-        file.writelines(lines(form, megabytes))
+def write(path: Path, text: Iterator[bytes], megabytes: float) -> Path:
+    with open(path, "wb") as file:
+        while file.tell() < megabytes * 1e6:
+            file.write(next(text))
     return path
 
 
-def mine(files: list[Path], threads: int = 1, repeats: int = 3) -> Measurement:
-    command: list[str | Path] = ["env", f"OMP_NUM_THREADS={threads}", BINARY, "logs", "--json"]
-    return measure([*command, *files], repeats)
+def mine(files: list[Path], threads: int = 1) -> Measurement:
+    return run_once(["env", f"OMP_NUM_THREADS={threads}", BINARY, "logs", "--json", *files])
 
 
-def speed_row(name: str, files: list[Path]) -> list[str]:
-    megabytes = sum(file.stat().st_size for file in files) / 1e6
-    # grep exits with 1 when no line matches, as in an access log.
-    grep = measure(["sh", "-c", 'grep -cE "[0-9]+ ms" "$@"; test $? -lt 2', "-", *files])
-    ours = mine(files)
-    return [name, f"{megabytes / ours.wall_seconds:.0f}", f"{megabytes / grep.wall_seconds:.0f}",
-            f"{grep.wall_seconds / ours.wall_seconds:.2f}"]
-
-
-def memory_row(name: str, small: list[Path], large: list[Path]) -> list[str]:
-    return [name, *(f"{mine(files, repeats=1).peak_mebibytes:.0f}" for files in (small, large))]
+def speeds(path: Path, rounds: int) -> tuple[float, float]:
+    """culprit's and grep's, in MB per second of CPU. They take turns, to share any other load."""
+    grep = ["sh", "-c", 'LC_ALL=C grep -cE "[0-9]+ ms" "$1"; test $? -lt 2', "-", str(path)]
+    runs = [(mine([path]).cpu_seconds, run_once(grep).cpu_seconds) for _ in range(rounds)]
+    ours, greps = (path.stat().st_size / 1e6 / min(seconds) for seconds in zip(*runs))
+    return ours, greps
 
 
 def main() -> None:
-    megabytes = float(sys.argv[1]) if len(sys.argv) > 1 else 200
+    logs = sorted(Path(sys.argv[1]).glob("*.log")) if len(sys.argv) in (2, 3) else []
+    if not logs:
+        sys.exit(__doc__)
+    megabytes = float(sys.argv[2]) if len(sys.argv) == 3 else 200
     with tempfile.TemporaryDirectory() as name:
-        folder, each = Path(name), megabytes / len(FORMATS)
-        files = [write(folder, form, each) for form in FORMATS]
-        rows = [speed_row(form.__name__, [file]) for form, file in zip(FORMATS, files)]
-        print_table(["Format", "culprit, MB/s", "grep, MB/s", "Ratio"],
-                    [*rows, speed_row(f"all, {megabytes:g} MB", files)])
+        folder = Path(name)
+        whole = write(folder / "whole.log", repeats(logs), megabytes)
+        ours, greps = speeds(whole, rounds=5)
+        print_table(["Input", "culprit, MB/s", "grep, MB/s", "Ratio"],
+                    [[f"{megabytes:g} MB", f"{ours:.0f}", f"{greps:.0f}", f"{ours / greps:.2f}"]])
 
-        one, two = mine(files), mine(files, threads=2)
-        if one.output != two.output:
+        tenth = write(folder / "tenth.log", repeats(logs), megabytes / 10)
+        if mine([tenth, tenth]).output != mine([tenth, tenth], threads=2).output:
             sys.exit("two threads gave another result than one")
-        print(f"\nTwo threads: {one.wall_seconds / two.wall_seconds:.2f} times as fast, "
-              "with the same result.\n")
-
-        tenths = [write(folder, form, each / 10) for form in FORMATS]
-        unique = [[write(folder, never_repeating, size)] for size in (each / 10, each)]
+        unique = [write(folder / f"unique-{part}.log", never_repeating(), megabytes / part)
+                  for part in (100, 10)]
+        print()
         print_table(["Peak MiB", "A tenth", "Full size"],
-                    [memory_row(f"all, {megabytes:g} MB", tenths, files),
-                     memory_row(f"lines that never repeat, {each:g} MB", *unique)])
+                    [[label, *(f"{mine([file]).peak_mebibytes:.0f}" for file in files)]
+                     for label, files in (
+                         (f"real logs, {megabytes:g} MB", [tenth, whole]),
+                         (f"lines that never repeat, {megabytes / 10:g} MB", unique))])
+    if ours / greps < FLOOR:
+        sys.exit(f"the ratio is below the floor of {FLOOR}")
 
 
 if __name__ == "__main__":
