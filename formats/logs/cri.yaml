@@ -2,7 +2,7 @@
 kind: log
 lines:
   - after_time: '(?<stream>stdout|stderr) (?:(?<partial>P)|F)\S*+ ?(?<line>.*)'
-  - pattern: '(?<time>\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}(?:Z|[+-]\d\d:\d\d)) (?!std(?:out|err) [PF])(?<line>.*)'
+  - pattern: '(?<time>\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}(?:Z|[+-]\d\d:\d\d))(?: |$)(?!std(?:out|err) [PF])(?<line>.*)'
 sample: |
   2026-03-02T09:00:00.1Z stdout P {"level":"error","msg":"page fl
   2026-03-02T09:00:00.1Z stderr F WARN hot

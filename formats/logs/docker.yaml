@@ -1,8 +1,9 @@
-# Docker's json-file and journald drivers. The latter marks all of standard error as errors.
+# Docker's json-file driver, also as Fluent Bit passes it on; and its journald driver, which marks
+# all of standard error as errors.
 kind: log
 objects:
   - when: [log, stream]
-    fields: {line: log, message: [], stream: stream}
+    fields: {line: log, message: [], stream: stream, partial: [logtag, _p]}
     split_at: 16384
   - when: [CONTAINER_ID, __REALTIME_TIMESTAMP]
     fields: {line: MESSAGE, message: [], level: [], stream: PRIORITY, partial: CONTAINER_PARTIAL_MESSAGE}

@@ -6,7 +6,7 @@ fallback: true
 objects:
   fields:
     time: [time, timestamp, "@timestamp", ts, "@t", __realtime_timestamp, time_iso8601, time_local,
-           t, datetime, date, asctime, start_time, timemillis, timeunixnano, instant.epochsecond]
+           t, datetime, datetime.date, date, asctime, start_time, timemillis, timeunixnano, instant.epochsecond]
     message: [message, msg, "@m", "@mt", messagetemplate, short_message, fields.message, "@message",
               log, body, event, text, content, line, textpayload, jsonpayload.message, jsonpayload.msg]
     level: [level_name, level, severity, lvl, levelname, log.level, loglevel, log_level, "@l", "@level",

@@ -45,7 +45,7 @@ static const YamlNode *member(const YamlNode *map, const char *key) {
 }
 
 static bool reads_as_expected(const char *name, const YamlNode *root, const LogOptions *options,
-                              GTimeZone *zone) {
+                              GTimeZone *zone, const char *line_end) {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(0, g_free, true);
     assert_true(entry_read_each(&(Entry){name, NULL, member(root, "expected"), NULL},
                                 entry_append_text, lines, NULL));
@@ -54,7 +54,9 @@ static bool reads_as_expected(const char *name, const YamlNode *root, const LogO
     g_autoptr(GPtrArray) formats = log_formats_in_order(options);
     g_autoptr(LineParser) parser = line_parser_new(&(ParserOptions){
         {.zone = zone, .reference = MORNING_MS}, formats, .sink = describe, .data = found});
-    line_parser_read(parser, slice_of(member(root, "sample")->text));
+    g_autoptr(GString) sample = g_string_new(member(root, "sample")->text);
+    g_string_replace(sample, "\n", line_end, 0);
+    line_parser_read(parser, slice_of(sample->str));
     line_parser_flush(parser, true);
     bool right = g_str_equal(g_strchomp(found->str), expected);
     if (!right) {
@@ -71,7 +73,11 @@ TEST(each_built_in_format_reads_its_sample) {
         if (g_str_equal(member(root, "kind")->text, "log")) {
             g_autoptr(GTimeZone) zone =
                 g_time_zone_new_offset(strstr(file->bytes, "\ntimezone:") ? 3600 : 0);
-            right &= reads_as_expected(file->name, root, &(LogOptions){0}, zone);
+            right &= reads_as_expected(file->name, root, &(LogOptions){0}, zone, "\n");
+            /* A space at the end of a piece is part of its line. */
+            if (!g_str_equal(file->name, "cri.yaml")) {
+                right &= reads_as_expected(file->name, root, &(LogOptions){0}, zone, "  \r\n");
+            }
             logs++;
         }
     }
@@ -87,7 +93,8 @@ TEST(the_manuals_format_reads_its_sample) {
     g_autoptr(Formats) formats = formats_new();
     assert_true(formats_parse(formats, "billing.yaml", start, size, NULL));
     g_autoptr(YamlNode) root = yaml_tree_parse("billing.yaml", start, size, NULL);
-    assert_true(reads_as_expected("billing", root, &(LogOptions){.formats = formats->logs}, NULL));
+    assert_true(
+        reads_as_expected("billing", root, &(LogOptions){.formats = formats->logs}, NULL, "\n"));
 }
 
 TEST(mistakes_are_named) {

@@ -25,6 +25,7 @@ void exception_reader_free(ExceptionReader *reader) {
 
 bool exception_read(ExceptionReader *reader, Slice line, Exception *exception) {
     Fields fields;
+    line = slice_trim_end(line);
     for (guint i = 0; i < reader->patterns->len; i++) {
         if (line_pattern_take(reader->patterns->pdata[i], reader->matcher, &line, &fields)) {
             *exception = (Exception){fields_get(&fields, FIELD_EXCEPTION_TYPE),

@@ -218,7 +218,9 @@ static void find_request(LineParser *parser) {
 /* The message is another program's line, or a piece of one. */
 static Outcome nest(LineParser *parser, bool is_piece) {
     ParsedLine *line = &parser->line;
-    is_piece |= !slice_is_empty(fields_get(&parser->fields, FIELD_PARTIAL));
+    is_piece |= fields_has(&parser->fields, FIELD_PARTIAL) &&
+                slice_is_among(parser->fields.values[FIELD_PARTIAL],
+                               (const char *const[]){"p", "true", NULL});
     if (is_piece && !parser->single_lines && split_lines_add(parser->split, line)) {
         return LINE_UNFINISHED;
     }
@@ -299,6 +301,7 @@ static Outcome take_object(LineParser *parser, Layer *layer, const ObjectRule *r
 /* Parted by tabs, or else by spaces. False if there are not as many as the header had names. */
 static bool read_columns(LineParser *parser, const Layer *layer, Slice text) {
     char separator = slice_has(text, '\t') ? '\t' : ' ';
+    text = slice_trim_end(text);
     members_reset(parser->members);
     guint column = 0;
     for (; column < layer->columns->len && !slice_is_empty(text); column++) {
@@ -347,7 +350,8 @@ static Outcome read_text(LineParser *parser, Layer *layer, RuleContext *context)
         if (rule) {
             return take_rule(parser, layer, rule);
         }
-        if (slice_peek(header.rest, 0) == '{') {
+        if (slice_peek(header.rest, 0) == '{' ||
+            (logfmt_line_recognise(header.rest) && slice_contains(header.rest, slice_of("msg=")))) {
             line->record.message = header.rest;
             return LINE_NESTED;
         }

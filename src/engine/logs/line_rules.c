@@ -112,6 +112,8 @@ static void take_rest_as_message(Slice rest, Fields *fields) {
 const LineRule *line_rules_match(LineRules *rules, Slice text, const RuleContext *context,
                                  Fields *fields) {
     uint64_t absent = 0;
+    const char *end = text.end;
+    text = slice_trim_end(text);
     for (const Candidate *const *next = candidates_for(rules, text, context->after_time); *next;
          next++) {
         const Candidate *candidate = *next;
@@ -126,6 +128,10 @@ const LineRule *line_rules_match(LineRules *rules, Slice text, const RuleContext
                    (!rule->continues || context->open_format(context->data) == rule->format)) {
             *candidate->format_seen = true;
             take_rest_as_message(rest, fields);
+            /* A piece of a line may end in a space. */
+            if (fields_has(fields, FIELD_PARTIAL) && fields_has(fields, FIELD_LINE)) {
+                fields->values[FIELD_LINE].end = end;
+            }
             return rule;
         }
     }

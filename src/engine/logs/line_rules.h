@@ -21,7 +21,8 @@ typedef struct {
     const void *data;
 } RuleContext;
 
-/* The first that fits, or NULL. Without a group for it, the message is what follows the match. */
+/* The first that fits, or NULL. Without a group for it, the message is what follows the match.
+ * Spaces at the end of the text do not count. */
 const LineRule *line_rules_match(LineRules *rules, Slice text, const RuleContext *context,
                                  Fields *fields);
 

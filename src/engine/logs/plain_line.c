@@ -61,7 +61,8 @@ static LogLevel take_level(Slice *text, size_t fields) {
         level = level_of_field(field, i == 0);
         if (level != LEVEL_UNKNOWN && !(slice_length(field) == 1 && (after_prose || fields == 1))) {
             /* In "Error opening file", the level is also the message's first word. */
-            bool in_sentence = is_prose(field) && level != LEVEL_INFO;
+            bool in_sentence = is_prose(field) && level != LEVEL_INFO &&
+                               slice_peek((Slice){field.end, rest.end}, 0) != '\t';
             text->at = in_sentence || slice_is_empty(rest) ? text->at : rest.at;
             return level;
         }

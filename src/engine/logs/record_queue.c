@@ -145,6 +145,7 @@ static void append(Slice *slice, char *to, size_t room, char separator, Slice mo
 static void take_message_line(Held *held, Copies *to, Slice text) {
     const char *ending = held->rule->message_ends;
     slice_take_all(&text, G_ASCII_SPACE);
+    text = slice_trim_end(text);
     append(&held->record.message, to->message, sizeof to->message, ' ', text);
     held->awaits_message = ending ? !slice_ends_with(text, ending) : slice_is_empty(text);
 }
@@ -212,8 +213,9 @@ static bool continues(RecordQueue *queue, const Held *last, const ParsedLine *li
     /* A container's streams mix the log with other output, but a trace is written at once. */
     bool at_once = llabs(record->time - last->record.time) <= SECOND_MS;
     if (line->is_structured) {
-        return last->after_frame && at_once &&
-               exception_read(queue->exceptions, text, &(Exception){0});
+        return at_once && last->has_frames &&
+               (slice_is_empty(text) ||
+                (last->after_frame && exception_read(queue->exceptions, text, &(Exception){0})));
     }
     /* A program that writes objects has its traces in them. */
     if ((starts_crash(record) && last->record.level != LEVEL_ERROR) ||

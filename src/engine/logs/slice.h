@@ -51,6 +51,13 @@ static inline Slice slice_head(Slice slice, size_t length) {
     return length < slice_length(slice) ? (Slice){slice.at, slice.at + length} : slice;
 }
 
+static inline Slice slice_trim_end(Slice slice) {
+    while (slice_last(slice) == ' ' || slice_last(slice) == '\t' || slice_last(slice) == '\r') {
+        slice.end--;
+    }
+    return slice;
+}
+
 /* The first `c`, or the end. */
 static inline const char *slice_find(Slice slice, char c) {
     const char *found = slice_is_empty(slice) ? NULL : memchr(slice.at, c, slice_length(slice));

@@ -6,6 +6,7 @@
 #define DOCKER(text) "{\"log\":\"" text "\",\"stream\":\"stdout\",\"time\":\"" T "\"}\n"
 
 TEST(layers_are_unwrapped) {
+    assert_records(T " level=warn msg=hot\n", "W::hot|");
     assert_records(DOCKER("{\\\"level\\\":50,\\\"app\\\":\\\"db\\\",\\\"msg\\\":\\\"x\\\"}\\n"),
                    "E:db:x|");
     assert_records(DOCKER("2026-03-02 17:00:00 \\u001b[33mWARN\\u001b[0m hot\\n"), "W::hot|");
@@ -43,7 +44,8 @@ TEST(a_containers_bare_lines_are_records) {
 }
 
 TEST(a_line_that_the_runtime_split_is_one_record) {
-    assert_records(T " stdout P a long\n" T " stdout F er line\n" T " stdout F next\n",
+    assert_records(T " stdout P a \n" T " stdout P long\n" T " stdout F er line\n" T
+                     " stdout F next\n",
                    "-::a longer line|-::next|");
     assert_records(T " stdout P cut sh\n", "-::cut sh|");
     g_autofree char *log = g_strdup_printf(

@@ -29,6 +29,7 @@ TEST(headers_of_programs) {
         {"03-02 09:00:00.869  22  23 W Tag: hot", LEVEL_WARNING, "Tag: hot"},
         {"ERROR [2026-03-02 09:00:00,000] lost", LEVEL_ERROR, "lost"},
         {"# Time: 2026-03-02T09:00:00Z", LEVEL_UNKNOWN, "# Time: 2026-03-02T09:00:00Z"},
+        {"2026-03-02T09:00:00Z\terror\tlost", LEVEL_ERROR, "lost"},
         {"7 node-1 1772442000 up", LEVEL_UNKNOWN, "up"},
         {"2026-03-02T09:00:00Z Error opening file", LEVEL_ERROR, "Error opening file"},
         {"2026-03-02T09:00:00Z the call gave ERROR 3", LEVEL_UNKNOWN, "the call gave ERROR 3"},

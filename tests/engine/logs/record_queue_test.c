@@ -29,7 +29,8 @@ TEST(what_the_message_says_is_not_repeated) {
 TEST(a_trace_may_be_in_the_message_or_in_records_of_its_own) {
     assert_template(LOGGED("failed\\njava.io.IOException: no disk\\n\\tat A.b"),
                     "failed: IOException: no disk");
-    assert_template(LOGGED("Traceback:") LOGGED("  File a") LOGGED("KeyError: 'a'"),
+    assert_template(LOGGED("Traceback:") LOGGED("  File a") LOGGED("KeyError: 'a'") LOGGED("")
+                        LOGGED(""),
                     "Traceback: KeyError: 'a'");
 }
 
