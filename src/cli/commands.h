@@ -12,6 +12,8 @@ Command logs_command;
 Command annotate_command;
 Command incidents_command;
 Command problem_command;
+Command why_command;
+Command mcp_command;
 Command export_command;
 Command import_command;
 Command replay_command;

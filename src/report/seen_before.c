@@ -16,7 +16,8 @@ static const double WORTH_A_LOOK = 0.4;
 
 /* The nearest of each annotated problem; an incident that nobody annotated only if there is none,
  * and it is surely the same. */
-static GPtrArray *matches_to_show(const GArray *similar) {
+GPtrArray *seen_before_matches(const Diagnosis *diagnosis) {
+    const GArray *similar = diagnosis->recollection.similar;
     GPtrArray *shown = g_ptr_array_new();
     for (size_t i = 0; i < similar->len && shown->len < MOST_SHOWN; i++) {
         Match *match = &g_array_index(similar, Match, i);
@@ -85,7 +86,7 @@ void seen_before_write_json(JsonWriter *writer, const Diagnosis *diagnosis) {
     json_write_string(writer, "fix", diagnosis->recollection.fix);
     static const char *const reviews[] = {NULL, "confirmed", "corrected"};
     json_write_string(writer, "review", reviews[review_of(diagnosis)]);
-    g_autoptr(GPtrArray) shown = matches_to_show(similar);
+    g_autoptr(GPtrArray) shown = seen_before_matches(diagnosis);
     json_begin_object(writer, "seen_before");
     json_write_string(writer, "heading",
                       shown->len ? heading_of(diagnosis, shown->pdata[0]) : NULL);
@@ -227,7 +228,7 @@ void seen_before_write_text(Page *page, const Diagnosis *diagnosis) {
         annotation_write_text(page, &diagnosis->annotation);
         page_end_line(page);
     }
-    g_autoptr(GPtrArray) shown = matches_to_show(diagnosis->recollection.similar);
+    g_autoptr(GPtrArray) shown = seen_before_matches(diagnosis);
     const char *fix = diagnosis->recollection.fix;
     if (annotated && fix && g_strcmp0(fix, diagnosis->annotation.note) != 0 &&
         (shown->len == 0 || g_strcmp0(fix, ((const Match *)shown->pdata[0])->fix) != 0)) {

@@ -26,3 +26,6 @@ char *difference_format(const Difference *difference);
 /* One line on the problem that it is known as, with the fix and what differs this time; NULL if
  * there is none. The caller frees it. */
 char *seen_before_sentence(const Diagnosis *diagnosis);
+
+/* Of Match, borrowed: the few that every form of report cites. The caller frees the array. */
+GPtrArray *seen_before_matches(const Diagnosis *diagnosis);

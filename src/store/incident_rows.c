@@ -81,11 +81,14 @@ int64_t incident_write(Store *store, int64_t number, const Diagnosis *diagnosis)
     return number;
 }
 
+/* The stride is an odd multiple of the golden ratio. */
+uint64_t id_next(uint64_t id) {
+    return id + 0x9e3779b97f4a7c15;
+}
+
 int64_t incident_add(Store *store, Diagnosis *diagnosis) {
-    /* An odd multiple of the golden ratio, so that the new id shares no prefix with the old. */
-    static const uint64_t stride = 0x9e3779b97f4a7c15;
     while (incident_find(store, diagnosis->id)) {
-        diagnosis->id += stride;
+        diagnosis->id = id_next(diagnosis->id);
     }
     int64_t number = incident_write(store, 0, diagnosis);
     signatures_write(store, number, diagnosis);

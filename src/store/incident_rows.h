@@ -21,6 +21,9 @@ int64_t incident_find(Store *store, uint64_t id);
 int64_t incident_need(Store *store, uint64_t id);
 uint64_t incident_id(Store *store, int64_t number);
 
+/* For an incident whose id is taken: another, which shares no prefix with it. */
+uint64_t id_next(uint64_t id);
+
 /* Returns the number, and changes the id if another incident has it. */
 int64_t incident_add(Store *store, Diagnosis *diagnosis);
 

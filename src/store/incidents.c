@@ -162,19 +162,20 @@ Diagnosis *store_load_incident(Store *store, uint64_t id, GError **error) {
     return incident_load(store, id, incident_read, error);
 }
 
-static Diagnosis *incident_recall(Store *store, uint64_t id, Reader *read, const Memory *memory,
-                                  GError **error) {
-    g_autoptr(Diagnosis) diagnosis = incident_load(store, id, read, error);
-    if (!diagnosis) {
-        return NULL;
-    }
+bool store_recall(Store *store, Diagnosis *diagnosis, const Memory *memory, GError **error) {
     diagnosis_recall(diagnosis, memory);
     if (diagnosis->annotation.label) {
         g_free(diagnosis->recollection.fix);
         diagnosis->recollection.fix = g_strdup(memory_fix(memory, diagnosis->annotation.label));
     }
-    return store_name_messages(store, &diagnosis->recollection, error) ? g_steal_pointer(&diagnosis)
-                                                                       : NULL;
+    return store_name_messages(store, &diagnosis->recollection, error);
+}
+
+static Diagnosis *incident_recall(Store *store, uint64_t id, Reader *read, const Memory *memory,
+                                  GError **error) {
+    g_autoptr(Diagnosis) diagnosis = incident_load(store, id, read, error);
+    return diagnosis && store_recall(store, diagnosis, memory, error) ? g_steal_pointer(&diagnosis)
+                                                                      : NULL;
 }
 
 Diagnosis *store_recall_incident(Store *store, uint64_t id, const Memory *memory, GError **error) {

@@ -30,7 +30,10 @@ bool store_resolve(Store *store, const char *prefix, uint64_t *id, GError **erro
 /* With its annotation and signature, but no recollection. */
 Diagnosis *store_load_incident(Store *store, uint64_t id, GError **error);
 
-/* The same, with what `memory` holds that is like it. */
+/* Sets its recollection: what `memory` holds that is like it. */
+bool store_recall(Store *store, Diagnosis *diagnosis, const Memory *memory, GError **error);
+
+/* Those two together. */
 Diagnosis *store_recall_incident(Store *store, uint64_t id, const Memory *memory, GError **error);
 
 /* The same without its exhibits, for a list. */

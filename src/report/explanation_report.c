@@ -1,0 +1,81 @@
+#include "report/explanation_report.h"
+
+#include <math.h>
+
+#include "base/id.h"
+#include "base/json_writer.h"
+#include "report/diagnosis_text.h"
+#include "report/figures.h"
+
+char *explanation_json(const Explanation *explanation) {
+    JsonWriter *writer = json_writer_new();
+    json_begin_object(writer, NULL);
+    json_write_string(writer, "component", explanation->component);
+    json_write_float(writer, "probability", (float)explanation->probability);
+    json_begin_array(writer, "reasons");
+    for (guint i = 0; i < explanation->reasons->len; i++) {
+        const KeptReason *reason = &g_array_index(explanation->reasons, KeptReason, i);
+        json_begin_object(writer, NULL);
+        json_write_string(writer, "text", reason->text);
+        json_write_float(writer, "weight", (float)reason->weight);
+        json_write_string(writer, "series", reason->series);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+    json_begin_array(writer, "not_measured");
+    for (guint i = 0; i < explanation->not_measured->len; i++) {
+        json_write_string(writer, NULL, explanation->not_measured->pdata[i]);
+    }
+    json_end_array(writer);
+    json_write_bool(writer, "weighed", explanation->is_weighed);
+    json_end_object(writer);
+    return json_writer_finish(writer);
+}
+
+static void side_write(Page *page, const char *label, const GArray *reasons, bool is_against) {
+    size_t count = 0;
+    for (guint i = 0; i < reasons->len; i++) {
+        const KeptReason *reason = &g_array_index(reasons, KeptReason, i);
+        if ((reason->weight < 0) == is_against) {
+            page_label(page, count++ ? "" : label);
+            if (!isnan(reason->weight)) {
+                page_write(page, INK_STRONG, "%+.1f  ", reason->weight);
+            }
+            page_put(page, INK_PLAIN, reason->text);
+            page_end_line(page);
+        }
+    }
+    if (count == 0) {
+        page_label(page, label);
+        page_write(page, INK_FAINT, "nothing");
+        page_end_line(page);
+    }
+}
+
+void explanation_write_text(Page *page, const Explanation *explanation,
+                            const Diagnosis *diagnosis) {
+    g_autofree char *probability = isnan(explanation->probability)
+                                       ? g_strdup("not ranked")
+                                       : probability_format(explanation->probability);
+    g_autofree char *headline = diagnosis_headline(diagnosis);
+    page_write(page, INK_STRONG, "%s  %s", explanation->component, probability);
+    page_write(page, INK_PLAIN, "  in incident %.*s (%s)", SHORT_ID_DIGITS,
+               id_text(diagnosis->id).digits, headline);
+    page_end_line(page);
+    page_end_line(page);
+    side_write(page, explanation->is_weighed ? "For" : "Moved", explanation->reasons, false);
+    if (explanation->is_weighed) {
+        side_write(page, "Against", explanation->reasons, true);
+    }
+    for (guint i = 0; i < explanation->not_measured->len; i++) {
+        page_label(page, i ? "" : "Not measured");
+        page_put(page, INK_PLAIN, explanation->not_measured->pdata[i]);
+        page_end_line(page);
+    }
+    page_end_line(page);
+    page_write(page, INK_FAINT, "%s",
+               explanation->is_weighed
+                   ? "Each figure is what that evidence adds to the log-odds."
+                   : "This incident kept only what moved most, and not how it was weighed.");
+    page_end_line(page);
+}
