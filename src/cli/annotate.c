@@ -6,7 +6,22 @@
 #include "report/seen_before.h"
 #include "store/annotations.h"
 
-static void annotation_print(Invocation *invocation, const Diagnosis *diagnosis) {
+static bool loses_text(const Annotation *before, const Annotation *now) {
+    const char *pairs[][2] = {{before->label, now->label},
+                              {before->component, now->component},
+                              {before->part, now->part},
+                              {before->also, now->also},
+                              {before->note, now->note}};
+    bool loses = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        loses |= pairs[i][0] && g_strcmp0(pairs[i][0], pairs[i][1]) != 0;
+    }
+    return loses;
+}
+
+/* With what it replaced, so that a slip can be undone. */
+static void annotation_print(Invocation *invocation, const Annotation *before,
+                             const Diagnosis *diagnosis) {
     g_auto(Page) page = invocation_page(invocation);
     page_write(&page, INK_PLAIN, "Incident %.*s  ", SHORT_ID_DIGITS, id_text(diagnosis->id).digits);
     if (annotation_is_empty(&diagnosis->annotation)) {
@@ -15,14 +30,22 @@ static void annotation_print(Invocation *invocation, const Diagnosis *diagnosis)
         annotation_write_text(&page, &diagnosis->annotation);
     }
     page_end_line(&page);
+    if (loses_text(before, &diagnosis->annotation)) {
+        page_write(&page, INK_FAINT, "It was  ");
+        annotation_write_text(&page, before);
+        page_end_line(&page);
+    }
     invocation_print(invocation, page.text->str);
 }
 
 static bool annotate(Invocation *invocation, const Annotation *change, GError **error) {
     g_autoptr(Store) store = invocation_store(invocation, STORE_EXISTING, error);
     uint64_t id = 0;
-    if (!store || !store_resolve(store, invocation->arguments[0], &id, error) ||
-        !store_annotate(store, id, change, error) ||
+    g_autoptr(Diagnosis) before =
+        store && store_resolve(store, invocation->arguments[0], &id, error)
+            ? store_load_incident(store, id, error)
+            : NULL;
+    if (!before || !store_annotate(store, id, change, error) ||
         !store_check_annotation(store, id, change, invocation->config->expertise,
                                 invocation->notices, error)) {
         return false;
@@ -31,7 +54,7 @@ static bool annotate(Invocation *invocation, const Annotation *change, GError **
     if (!diagnosis) {
         return false;
     }
-    annotation_print(invocation, diagnosis);
+    annotation_print(invocation, &before->annotation, diagnosis);
     return true;
 }
 

@@ -62,6 +62,8 @@ static void match_write_json(JsonWriter *writer, const Match *match) {
     for (size_t i = 0; i < match->difference_count; i++) {
         const Difference *difference = &match->differences[i];
         json_begin_object(writer, NULL);
+        g_autofree char *text = difference_format(difference);
+        json_write_string(writer, "text", text);
         json_write_string(writer, "series", difference->series);
         json_write_string(writer, "message", difference->message);
         json_write_float(writer, "now", (float)difference->now);
@@ -134,7 +136,8 @@ static void note_write(Page *page, const char *label, const char *note) {
     page_end_line(page);
 }
 
-static void match_write(Page *page, const Match *match, const Diagnosis *diagnosis) {
+static void match_write(Page *page, const Match *match, const Diagnosis *diagnosis,
+                        const char *fix_shown) {
     g_autofree char *day = instant_format_in(match->last_seen, page->style.zone, "%F");
     bool named = problem_write(page, &match->annotation);
     page_write(page, INK_PLAIN, "%s%.0f%% like incident %.*s", named ? ", " : "",
@@ -148,7 +151,7 @@ static void match_write(Page *page, const Match *match, const Diagnosis *diagnos
         page_write(page, INK_PLAIN, " (%s)", day);
     }
     page_end_line(page);
-    if (match->fix) {
+    if (match->fix && g_strcmp0(match->fix, fix_shown) != 0) {
         note_write(page, "", match->fix);
     }
     if (match->annotation.note && g_strcmp0(match->annotation.note, match->fix) != 0) {
@@ -159,6 +162,10 @@ static void match_write(Page *page, const Match *match, const Diagnosis *diagnos
 static const char *difference_words(const Difference *difference) {
     if (fabs(difference->now) >= DIFFERENCE_PLAIN_SCORE) {
         return difference->now > 0 ? " rose" : " fell";
+    }
+    /* A signature leaves out both what was not measured and what did not move at all. */
+    if (difference->now == 0 && !difference->message) {
+        return difference->then > 0 ? " was not seen to rise" : " was not seen to fall";
     }
     return difference->then > 0 ? " did not rise" : " did not fall";
 }
@@ -237,7 +244,7 @@ void seen_before_write_text(Page *page, const Diagnosis *diagnosis) {
     for (size_t i = 0; i < shown->len; i++) {
         const Match *match = g_ptr_array_index(shown, i);
         page_label(page, i == 0 ? heading_of(diagnosis, match) : i == 1 ? "Also like" : "");
-        match_write(page, match, diagnosis);
+        match_write(page, match, diagnosis, i ? ((const Match *)shown->pdata[i - 1])->fix : NULL);
         if (i == 0) {
             differences_write(page, match);
         }

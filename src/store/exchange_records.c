@@ -1,5 +1,7 @@
 #include "store/exchange_records.h"
 
+#include "store/evidence.h"
+
 static void count_describe(Codec *codec, const char *key, uint32_t *count) {
     *count = (uint32_t)codec_integer(codec, key, *count, 0, UINT32_MAX);
 }
@@ -28,4 +30,10 @@ void template_row_describe(Codec *codec, void *record) {
     row->known.level = codec_word(codec, "level", row->known.level, level_word, LEVEL_WORD_COUNT);
     codec_require(codec, "text");
     codec_text(codec, "text", &row->known.text);
+}
+
+void instance_change_describe(Codec *codec, void *record) {
+    InstanceChange *kept = record;
+    kept->instance = codec_name(codec, "instance", kept->instance);
+    change_record_describe(codec, &kept->change);
 }

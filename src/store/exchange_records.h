@@ -1,6 +1,7 @@
 /* store/exchange_records.h: what an export holds besides incidents. */
 #pragma once
 
+#include "engine/system/change.h"
 #include "store/evidence.h"
 #include "store/template_rows.h"
 
@@ -14,3 +15,10 @@ typedef struct {
 
 Description model_record_describe;
 Description template_row_describe; /* decoding, the caller frees the text */
+
+typedef struct {
+    const char *instance; /* interned */
+    Change change;
+} InstanceChange;
+
+Description instance_change_describe;

@@ -1,5 +1,6 @@
 #include "store/exchange.h"
 
+#include "base/names.h"
 #include "store/exchange_records.h"
 #include "store/format.h"
 #include "store/incident_rows.h"
@@ -64,6 +65,22 @@ static void lessons_export(Export *export) {
     }
 }
 
+static void changes_export(Export *export) {
+    g_auto(Query) query =
+        query_new(export->store,
+                  "SELECT instance, start_ms, end_ms, nullif(component, ''), kind,"
+                  " text FROM changes ORDER BY 1, 2, 3, 4, 5, 6",
+                  NULL);
+    while (query_next(&query)) {
+        InstanceChange record = {name_intern(query_text(&query, 0)),
+                                 {{query_integer(&query, 1), query_integer(&query, 2)},
+                                  name_intern(query_text_or_null(&query, 3)),
+                                  change_kind_guess(query_text(&query, 4)),
+                                  (char *)query_text(&query, 5)}};
+        record_export(export, instance_change_describe, &record);
+    }
+}
+
 static void section_export(Export *export, const char *key, void (*write)(Export *)) {
     g_autofree char *opening = g_strdup_printf(",\n\"%s\": [", key);
     export->sink(opening, export->data);
@@ -79,6 +96,7 @@ bool store_export(Store *store, ExportSink *sink, void *data, GError **error) {
     sink(opening, data);
     section_export(&export, "incidents", incidents_export);
     section_export(&export, "lessons", lessons_export);
+    section_export(&export, "changes", changes_export);
     section_export(&export, "models", models_export);
     section_export(&export, "templates", templates_export);
     if (!sql_end(store, error)) {

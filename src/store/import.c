@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "store/changes.h"
 #include "store/exchange_records.h"
 #include "store/format.h"
 #include "store/incident_rows.h"
@@ -102,6 +103,18 @@ static bool lesson_import(Import *import, const JsonNode *record, GError **error
     return decoded;
 }
 
+static bool change_import(Import *import, const JsonNode *record, GError **error) {
+    InstanceChange kept = {0};
+    bool decoded = codec_decode(instance_change_describe, record, &kept, error);
+    if (decoded) {
+        g_autoptr(GArray) one = changes_new();
+        changes_add(one, kept.change);
+        store_save_changes(import->store, kept.instance, one, NULL);
+    }
+    g_free(kept.change.text);
+    return decoded;
+}
+
 static bool fail_foreign(GError **error) {
     g_clear_error(error);
     return error_set(error, ERROR_INPUT,
@@ -126,6 +139,7 @@ static bool member_read(Import *import, const JsonEvent *event, GError **error) 
         import->at_mark = json_event_is(event, EXPORT_MARK);
         import->section = json_event_is(event, "incidents")   ? incident_import
                           : json_event_is(event, "lessons")   ? lesson_import
+                          : json_event_is(event, "changes")   ? change_import
                           : json_event_is(event, "models")    ? model_import
                           : json_event_is(event, "templates") ? template_import
                                                               : NULL;

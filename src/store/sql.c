@@ -89,10 +89,23 @@ void sql_begin(Store *store, SqlAccess access) {
     }
 }
 
+/* What was read of a file that changed meanwhile may be wrong, or only seem damaged. */
+static void unlocked_check(Store *store) {
+    const struct stat *then = store->unlocked;
+    struct stat now;
+    if (then && (stat(store->path, &now) != 0 || now.st_size != then->st_size ||
+                 now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+                 now.st_mtim.tv_nsec != then->st_mtim.tv_nsec)) {
+        g_clear_error(&store->failure);
+        sql_fail(store, ERROR_SYSTEM, "the store was changed while it was read; try again");
+    }
+}
+
 bool sql_end(Store *store, GError **error) {
     bool outermost = --store->depth == 0;
     if (outermost) {
         sql_execute(store, "COMMIT");
+        unlocked_check(store);
     }
     if (!store->failure) {
         return true;

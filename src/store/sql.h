@@ -6,6 +6,7 @@
 
 #include <sqlite3.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "store/store.h"
@@ -27,7 +28,8 @@ struct Store {
     StoreFault fault;          /* the latest; it outlasts its transaction */
     const char *fault_text;    /* its message, interned */
     const char *stands_in_for; /* of a standby: the real store's fault_text; else NULL */
-    GError *refusal;           /* why a snapshot cannot be written; else NULL */
+    struct stat *unlocked; /* of a file that is read without locks, as it was opened; else NULL */
+    GError *refusal;       /* why a snapshot cannot be written; else NULL */
 };
 
 typedef enum {

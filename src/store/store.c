@@ -131,7 +131,12 @@ static Store *file_connect(const char *path, bool is_immutable) {
     g_autofree char *escaped = g_uri_escape_string(path, NULL, false);
     g_autofree char *uri = g_strconcat("file:", g_path_is_absolute(path) ? "" : "./", escaped,
                                        is_immutable ? "?immutable=1" : "", NULL);
-    return store_connect(path, uri);
+    Store *store = store_connect(path, uri);
+    struct stat status;
+    if (is_immutable && stat(path, &status) == 0) {
+        store->unlocked = g_memdup2(&status, sizeof status);
+    }
+    return store;
 }
 
 static bool store_prepare(Store *store, GError **error) {
@@ -163,14 +168,16 @@ static bool file_copy_without_room(const char *path, Store *copy) {
     sqlite3_db_config(file->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_busy_handler(file->connection, NULL, NULL);
     sql_execute(file, has_log ? "PRAGMA locking_mode = EXCLUSIVE" : "");
-    return pages_copy(file, copy);
+    sql_begin(file, SQL_READ);
+    bool copied = pages_copy(file, copy);
+    return sql_end(file, NULL) && copied;
 }
 
 /* A store that cannot be opened or upgraded without writing is read from a copy in memory. Takes
  * `file`. Returns NULL if even that fails. */
 static Store *snapshot_take(Store *file, const GError *refusal) {
     g_autoptr(Store) copy = store_connect(file->path, ":memory:");
-    bool copied = pages_copy(file, copy);
+    bool copied = !file->unlocked && pages_copy(file, copy);
     store_free(file);
     if (!(copied || file_copy_without_room(copy->path, copy)) ||
         !query_run(query_new(copy, "PRAGMA user_version", NULL)) || !store_prepare(copy, NULL)) {
@@ -206,7 +213,7 @@ Store *store_open(const char *path, StoreMode mode, GError **error) {
 }
 
 bool store_is_snapshot(const Store *store) {
-    return store->refusal != NULL;
+    return store->refusal || store->unlocked;
 }
 
 void store_free(Store *store) {
@@ -216,6 +223,7 @@ void store_free(Store *store) {
         sqlite3_close(store->connection);
         g_clear_error(&store->failure);
         g_clear_error(&store->refusal);
+        g_free(store->unlocked);
         g_free(store->path);
         g_free(store);
     }

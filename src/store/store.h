@@ -19,6 +19,8 @@ typedef enum {
  * left as it was. If opening takes a write that fails, as on a full disk, the result is a snapshot:
  * it can be read, sees no later change, and fails every write with that error. */
 Store *store_open(const char *path, StoreMode mode, GError **error);
+
+/* That, or a read-only store that is read without locks: open it again to see later changes. */
 bool store_is_snapshot(const Store *store);
 
 /* Empty, and gone when it is freed. `name` is for its messages. */

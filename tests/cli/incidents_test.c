@@ -38,7 +38,8 @@ TEST(an_annotated_problem_is_recognised_on_another_instance) {
     assert_prints(scratch, "culprit incidents --since 2026-03-03 --search BACK", "1 incident\n");
     assert_prints(scratch, "culprit incidents --json",
                   "\"count\": 2,\n      \"cost_seconds\": 3600,");
-    assert_prints(scratch, "culprit annotate $(cat id) --remove", "no annotation\n");
+    assert_prints(scratch, "culprit annotate $(cat id) --remove",
+                  "no annotation\nIt was  backup in db: \"moved\"\n");
     assert_prints(scratch, DIAGNOSE "tuesday.csv --instance eu" FIRST("[\"known_as\"]"), "None\n");
 }
 

@@ -33,7 +33,7 @@ TEST(a_known_problem_comes_with_its_fix_and_what_differs) {
                     "  Seen before    backup in db, 94% like incident 19c2d07b on eu (2 times, "
                     "last 2026-03-02)\n"
                     "                 \"moved to\\n\\x1b[31m04:00\"\n"
-                    "  But this time  dump did not rise\n"
+                    "  But this time  dump was not seen to rise\n"
                     "                 free fell\n");
 }
 

@@ -1,5 +1,6 @@
 #include "store/exchange.h"
 
+#include "store/changes.h"
 #include "store/incidents.h"
 #include "store/models.h"
 #include "support/check.h"
@@ -21,6 +22,10 @@ static char *sample_export(void) {
     ensemble_add(models, &model, "eu",
                  &(Trust){{60, 30}, {1, 29}, PAST_START_MS + 1, PAST_START_MS});
     assert_true(store_save_models(store, "us", models, NULL));
+    g_autoptr(GArray) changes = changes_new();
+    changes_add(changes,
+                (Change){{PAST_START_MS, PAST_START_MS}, NULL, CHANGE_DEPLOY, "v2 of all"});
+    assert_true(store_save_changes(store, "us", changes, NULL));
     past_save_template(store, 7, "ready", LEVEL_UNKNOWN);
     past_save_template(store, 8, "user <*> left", LEVEL_INFO);
     return past_export(store);
@@ -47,6 +52,7 @@ TEST(a_round_trip_is_exact_and_a_second_import_changes_nothing) {
         assert_int_equal(notices_warning_count(notices), 0);
         g_autofree char *again = past_export(store);
         assert_string_equal(again, exported);
+        assert_contains(again, "v2 of all");
     }
 }
 

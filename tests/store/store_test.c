@@ -171,6 +171,22 @@ TEST(a_read_only_store_of_an_older_format_is_read_untouched) {
     assert_string_equal(after, before);
 }
 
+TEST(a_store_that_changes_under_a_reader_without_locks_is_not_misread) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    const char *path = scratch_path(scratch, "culprit.db");
+    store_free(past_store(path));
+    assert_int_equal(chmod(scratch_folder(scratch), 0755) | chmod(path, 0444), 0);
+    uid_t user = geteuid();
+    assert_int_equal(seteuid(user ? user : 65534), 0);
+    g_autoptr(Store) reader = past_store(path);
+    assert_int_equal(seteuid(user) | chmod(path, 0644), 0);
+    assert_int_equal(past_count(reader), 0);
+    other_program_runs(path, "CREATE TABLE more AS SELECT zeroblob(100000)", false);
+    g_autoptr(GError) error = NULL;
+    assert_null(store_load_memory(reader, &error));
+    assert_error_says(error, "changed while it was read");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_closed_store_is_one_file_in_write_ahead_mode),
@@ -183,6 +199,7 @@ int main(void) {
         cmocka_unit_test(a_read_only_store_is_read_and_nothing_is_left_beside_it),
         cmocka_unit_test(a_new_store_and_its_log_are_for_their_owner_alone),
         cmocka_unit_test(a_read_only_store_of_an_older_format_is_read_untouched),
+        cmocka_unit_test(a_store_that_changes_under_a_reader_without_locks_is_not_misread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

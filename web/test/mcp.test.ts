@@ -37,7 +37,9 @@ function recordShop() {
   };
   const row = (minute: number) =>
     Object.values(levels).map(([well, ill], i) =>
-      ((isIll(minute) ? ill : well) * (1 + 0.05 * Math.sin(minute * minute * (i + 1.37)))).toFixed(4),
+      ((isIll(minute) ? ill : well) * (1 + 0.05 * Math.sin(minute * minute * (i + 1.37)))).toFixed(
+        4,
+      ),
     );
   const rows = minutes.map((minute) => `${shop.time(minute)},${row(minute)}\n`);
   shop.write("metrics.csv", `time,${Object.keys(levels)}\n${rows.join("")}`);
@@ -228,7 +230,10 @@ test("serve offers the same at /mcp, under its token", async () => {
     return [answer.status, (await answer.json()).error?.code];
   };
   try {
-    await using(await connect(new StreamableHTTPClientTransport(url, { requestInit })), investigate);
+    await using(
+      await connect(new StreamableHTTPClientTransport(url, { requestInit })),
+      investigate,
+    );
     await using(await connectWithSession(new SessionHttp(url, { requestInit })), investigate);
     assert.deepEqual(await post({}, "server/discover"), [200, undefined]);
     assert.deepEqual(await post({ Authorization: "Bearer no" }, "tools/list"), [401, undefined]);

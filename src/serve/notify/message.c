@@ -103,7 +103,7 @@ static void slack_write(JsonWriter *writer, const News *news) {
     if (!is_over(news->message) || !news->message->subject->told) {
         g_string_append(text, "\n```\n");
         slack_append(text, news->report);
-        g_string_append(text, "```");
+        g_string_append(text, text->len < MOST_SLACK_BYTES ? "```" : "…\n```\nThe report goes on.");
     }
     json_begin_object(writer, NULL);
     json_write_string(writer, "text", text->str);

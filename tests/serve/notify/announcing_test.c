@@ -126,7 +126,7 @@ TEST(every_form_of_message_says_what_differs_from_the_known_problem) {
     vigil_leap(vigil, 140);
     assert_true(vigil_take_message(vigil, "slack", &message));
     assert_contains(json_at(&message, "text"),
-                    "Seen before: backup (\"moved\"). But this time locks did not rise");
+                    "Seen before: backup (\"moved\"). But this time locks was not seen to rise");
 }
 
 int main(void) {
