@@ -22,17 +22,27 @@ paths:
         "200": {description: It does, content: {text/plain: {}}}
   /readyz:
     get:
-      summary: Whether the watcher has tried its sources, and is not still catching up
+      summary: Whether the watcher has tried its sources, is not still catching up, and has a store that works
       security: []
       responses:
         "200": {description: Ready, content: {text/plain: {}}}
-        "503": {description: Not yet, content: {text/plain: {}}}
+        "503": {description: Not ready, content: {text/plain: {}}}
   /metrics:
     get:
       summary: culprit's own metrics, for Prometheus
       responses:
         "200": {description: The text exposition format, content: {text/plain: {}}}
         default: {$ref: "#/components/responses/Error"}
+  /mcp:
+    post:
+      summary: The Model Context Protocol, for agents (see agents.md)
+      parameters: [{$ref: "#/components/parameters/instance"}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: object, required: [jsonrpc]}}}
+      responses:
+        "202": {description: For a notification, content: {text/plain: {}}}
+        default: {description: A JSON-RPC response, content: {application/json: {schema: {type: object}}}}
   /api/v1/openapi.yaml:
     get:
       summary: This description
@@ -97,6 +107,7 @@ paths:
         - {$ref: "#/components/parameters/end"}
         - {name: limit, in: query, schema: {type: integer, minimum: 0, maximum: 500, default: 100}}
         - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {$ref: "#/components/parameters/timezone"}
       responses:
         "200":
           description: A page of incidents, without exhibits
@@ -124,6 +135,35 @@ paths:
         - {$ref: "#/components/parameters/timezone"}
       responses:
         "200": {description: A download, content: {text/html: {}, text/markdown: {}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/incidents/{id}/why:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      summary: What speaks for and against any component, as `culprit why --json` gives it
+      parameters: [{name: component, in: query, required: true, schema: {type: string}}]
+      responses:
+        "200":
+          description: From the store alone
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [component, probability, reasons, not_measured, weighed]
+                properties:
+                  component: {type: string}
+                  probability: {$ref: "#/components/schemas/Number"}
+                  reasons:
+                    type: array
+                    description: Strongest first
+                    items:
+                      type: object
+                      required: [text, weight, series]
+                      properties:
+                        text: {type: string}
+                        weight: {$ref: "#/components/schemas/Number", description: What it adds to the log-odds}
+                        series: {$ref: "#/components/schemas/Text"}
+                  not_measured: {type: array, items: {type: string}}
+                  weighed: {type: boolean, description: "False if the incident kept only what moved; the weights are then null"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/incidents/{id}/annotation:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -154,6 +194,7 @@ paths:
         - {$ref: "#/components/parameters/instance"}
         - {$ref: "#/components/parameters/start"}
         - {$ref: "#/components/parameters/end"}
+        - {$ref: "#/components/parameters/timezone"}
       responses:
         "200":
           description: As `culprit incidents --json`
@@ -165,6 +206,24 @@ paths:
                 properties:
                   problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
                   incidents: {type: array, items: {$ref: "#/components/schemas/ListedIncident"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Rename, merge or split a problem, or change its fix
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                label: {type: string, description: Of the problem; absent to name incidents that have none}
+                rename: {type: string, description: A label that no problem has}
+                merge_into: {type: string, description: A label that one has}
+                incidents: {type: array, items: {type: string}, description: Only these take the new label}
+                note: {type: string, description: Its fix}
+      responses:
+        "200": {$ref: "#/components/responses/ProblemEdit"}
+        "202": {$ref: "#/components/responses/ProblemEdit"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/diagnoses:
     post:
@@ -328,7 +387,7 @@ components:
       name: search
       in: query
       schema: {type: string}
-      description: Text in a label, component, note or SLO, in any letter case
+      description: "Words from a cause, an annotation, an SLO, an id or a date, in any order"
   responses:
     Error:
       description: >-
@@ -340,6 +399,16 @@ components:
     Incidents:
       description: One incident, with its exhibits
       content: {application/json: {schema: {$ref: "#/components/schemas/Incidents"}}}
+    ProblemEdit:
+      description: Its label now, and the incidents that took it. 202 is as for an annotation
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [label, moved]
+            properties:
+              label: {type: string}
+              moved: {type: array, items: {$ref: "#/components/schemas/Id"}}
     Changes:
       description: Change events
       content:
@@ -510,6 +579,14 @@ components:
             required: [id, similarity, label, note]
             properties: {id: {$ref: "#/components/schemas/Id"}, similarity: {type: number}}
         known_as: {$ref: "#/components/schemas/Text"}
+        fix: {$ref: "#/components/schemas/Text", description: Of the problem that it is labelled with or known as}
+        review: {$ref: "#/components/schemas/Text", description: "`confirmed` or `corrected`, by its annotation"}
+        seen_before:
+          type: object
+          description: What every report cites of the similar incidents
+          properties:
+            heading: {$ref: "#/components/schemas/Text"}
+            incidents: {type: array, items: {$ref: "#/components/schemas/Id"}}
         annotation: {$ref: "#/components/schemas/Annotation"}
         annotation_version: {type: string, description: Changes whenever the annotation does}
         exhibits: {type: object, description: What the charts are drawn from}

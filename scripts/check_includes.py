@@ -14,7 +14,7 @@ LAYERS = [
     "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
     "ingest/remote_write",
     "store", "report", "drill",
-    "serve/notify", "serve/receive", "serve/watch", "serve/fleet", "serve/api",
+    "serve/notify", "serve/receive", "serve/watch", "serve/fleet", "serve/mcp", "serve/api",
     "library", "cli",
 ]
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+)/')

@@ -68,11 +68,19 @@ static bool read_retention(const Entry *entry, GError **error) {
     return entry_length(entry, &serve_of(entry)->retention_ms, error);
 }
 
-static bool read_receive(const Entry *entry, GError **error) {
+static bool flag_read(const Entry *entry, bool *flag, GError **error) {
     unsigned choice = 0;
     bool ok = entry_choose(entry, (const char *const[]){"false", "true"}, 2, &choice, error);
-    serve_of(entry)->receives = choice;
+    *flag = choice;
     return ok;
+}
+
+static bool read_receive(const Entry *entry, GError **error) {
+    return flag_read(entry, &serve_of(entry)->receives, error);
+}
+
+static bool read_agents_annotate(const Entry *entry, GError **error) {
+    return flag_read(entry, &serve_of(entry)->agents_annotate, error);
 }
 
 static bool read_disk_limit(const Entry *entry, GError **error) {
@@ -92,6 +100,7 @@ bool serve_section_read(const Entry *entry, GError **error) {
                                    {"retention", read_retention},
                                    {"receive", read_receive},
                                    {"disk_limit", read_disk_limit},
+                                   {"agents_annotate", read_agents_annotate},
                                    {0}};
     return entry_read_fields(entry, fields, entry->target, error);
 }

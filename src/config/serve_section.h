@@ -30,9 +30,10 @@ typedef struct {
     TimeMs debounce_ms;
     TimeMs catch_up_ms;
     TimeMs retention_ms;
-    bool receives;     /* pushed samples, spans and logs */
-    size_t disk_limit; /* in bytes, of those; 0 for the default */
-    GArray *receivers; /* Receiver */
+    bool agents_annotate; /* through /mcp */
+    bool receives;        /* pushed samples, spans and logs */
+    size_t disk_limit;    /* in bytes, of those; 0 for the default */
+    GArray *receivers;    /* Receiver */
 } ServeConfig;
 
 /* With the defaults. */

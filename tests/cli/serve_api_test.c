@@ -213,6 +213,32 @@ TEST(a_bad_request_is_told_what_is_wrong) {
     answer_expect(daemon, "/healthz", NULL, NULL, 200, "ok");
 }
 
+TEST(a_problem_is_split_and_renamed_and_a_slip_gets_a_warning) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Daemon) daemon = shop_serve(scratch);
+    g_auto(Answer) list = daemon_get(daemon, "/api/v1/incidents?search=disk,%%20db");
+    assert_json(list.json, "total", "2");
+    const char *late = json_at(&list.json, "incidents/0/id");
+    const char *early = json_at(&list.json, "incidents/1/id");
+    g_auto(Answer) named =
+        daemon_post(daemon, "/api/v1/problems",
+                    "{'rename': 'bakup', 'incidents': ['%s', '%s'], 'note': 'moved'}", late, early);
+    g_auto(Answer) renamed =
+        daemon_post(daemon, "/api/v1/problems", "{'label': 'bakup', 'rename': 'backup'}");
+    assert_json(renamed.json, "moved/#", "2");
+    g_autofree char *path = g_strconcat("/api/v1/incidents/", early, "/annotation", NULL);
+    g_auto(Answer) slip = daemon_post(daemon, path, "{'component': 'db', 'also': 'cahce'}");
+    assert_contains(json_at(&slip.json, "warnings/0"), "did you mean the component \"cache\"");
+    assert_json(slip.json, "incidents/0/fix", "moved");
+    assert_json(slip.json, "incidents/0/seen_before/incidents/#", "0");
+    g_auto(Answer) why = daemon_get(daemon, "/api/v1/incidents/%s/why?component=DB", late);
+    assert_json(why.json, "component", "db");
+    answer_expect(daemon, "/api/v1/problems", "{'label': 'bakup', 'note': 'x'}", NULL, 400,
+                  "did you mean");
+    answer_expect(daemon, "/api/v1/problems", "{'label': 'backup', 'incidents': 3}", NULL, 400,
+                  "a list of ids");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_what_it_watches),
@@ -222,6 +248,7 @@ int main(void) {
         cmocka_unit_test(a_change_event_is_kept_once_and_shows_in_a_diagnosis),
         cmocka_unit_test(an_alert_is_kept_once_and_its_own_are_dropped),
         cmocka_unit_test(a_bad_request_is_told_what_is_wrong),
+        cmocka_unit_test(a_problem_is_split_and_renamed_and_a_slip_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

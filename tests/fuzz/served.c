@@ -59,6 +59,8 @@ bool fuzz_request(const Route *route, const char *id, const char *query, const G
     g_auto(ServiceStatus) state = service_status(service);
     Exchange exchange = {served.fleet, service, NULL,  parameters,
                          id,           body,    state, .now = FUZZ_NOW_MS};
+    g_autoptr(RecentDiagnoses) recent = recent_diagnoses_new();
+    exchange.recent = recent;
     GError *error = NULL;
     bool ok = route_run(route, &exchange, &error);
     /* Not strstr, from which libFuzzer would learn the words, and have an error quote them. */

@@ -196,7 +196,7 @@ test("with leave, it stores and annotates what it has diagnosed", async () => {
 
 test("a bad line is answered, and the next is served", () => {
   const lines = [
-    "{",
+    "{} {}",
     "[]",
     `"${"x".repeat(300_000)}"`,
     '{"jsonrpc": "2.0", "method": "notifications/initialized"}',

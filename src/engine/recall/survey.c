@@ -147,6 +147,6 @@ Survey memory_survey(const Memory *memory, const IncidentFilter *filter) {
 }
 
 void survey_clear(Survey *survey) {
-    g_array_unref(survey->incidents);
-    g_array_unref(survey->problems);
+    g_clear_pointer(&survey->incidents, g_array_unref);
+    g_clear_pointer(&survey->problems, g_array_unref);
 }

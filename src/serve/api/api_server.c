@@ -17,6 +17,8 @@ struct ApiServer {
     int diagnoses; /* that run now */
     sem_t readers; /* free places. Apart, since a writer may wait long for the store */
     sem_t writers;
+    sem_t agents;
+    RecentDiagnoses *recent;
     sem_t pushers;
     gssize pushed_bytes; /* in bodies */
     GMutex lock;         /* guards the token */
@@ -199,6 +201,10 @@ static enum MHD_Result arrival_answer(ApiServer *server, Connection *connection,
                          .now = service_now(service),
                          header_of(connection, "Content-Type"),
                          header_of(connection, "Content-Encoding")};
+    exchange.recent = server->recent;
+    exchange.mcp =
+        (McpHeaders){header_of(connection, "MCP-Protocol-Version"),
+                     header_of(connection, "Mcp-Method"), header_of(connection, "Mcp-Name")};
     g_autoptr(GError) error = NULL;
     if (route_run(arrival->route, &exchange, &error)) {
         return answer_send(connection, &exchange);
@@ -216,6 +222,7 @@ static enum MHD_Result arrival_answer_in_turn(ApiServer *server, Connection *con
     }
     if (arrival->route->kind != ROUTE_HEAVY) {
         sem_t *places = is_push(arrival)                             ? &server->pushers
+                        : arrival->route->kind == ROUTE_AGENT        ? &server->agents
                         : g_str_equal(arrival->route->method, "GET") ? &server->readers
                                                                      : &server->writers;
         while (sem_wait(places) != 0) {
@@ -264,6 +271,8 @@ ApiServer *api_server_start(Fleet *fleet, int descriptor, const char *token, GEr
     g_mutex_init(&server->lock);
     sem_init(&server->readers, 0, API_MOST_AT_WORK);
     sem_init(&server->writers, 0, API_MOST_AT_WORK);
+    sem_init(&server->agents, 0, API_MOST_DIAGNOSES);
+    server->recent = recent_diagnoses_new();
     sem_init(&server->pushers, 0, API_MOST_AT_WORK);
     unsigned connections = API_MOST_CONNECTIONS;
     for (guint i = 0; i < fleet_jobs(fleet)->len; i++) {
@@ -288,6 +297,8 @@ void api_server_free(ApiServer *server) {
     g_atomic_int_set(&server->closing, true);
     g_clear_pointer(&server->daemon, MHD_stop_daemon);
     sem_destroy(&server->pushers);
+    recent_diagnoses_free(server->recent);
+    sem_destroy(&server->agents);
     sem_destroy(&server->writers);
     sem_destroy(&server->readers);
     g_mutex_clear(&server->lock);

@@ -72,16 +72,12 @@ bool alerts_receive(Exchange *exchange, GError **error) {
         return false;
     }
     guint accepted = 0;
-    sql_begin(exchange->store, SQL_WRITE);
     for (guint i = 0; i < alerts->len; i++) {
-        const Alert *alert = &g_array_index(alerts, Alert, i);
-        if (alert->name) {
-            alert_receive(exchange->store, config_instance(exchange->state.config), alert,
-                          exchange->now);
-            accepted++;
-        }
+        accepted += g_array_index(alerts, Alert, i).name != NULL;
     }
-    if (!sql_end(exchange->store, error)) {
+    if (!store_receive_alerts(exchange->store, config_instance(exchange->state.config), alerts,
+                              exchange->now, error)) {
+        service_hold_alerts(exchange->service, alerts);
         exchange->status = 503; /* Alertmanager tries again only after a 5xx */
         return false;
     }

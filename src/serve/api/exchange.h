@@ -4,6 +4,7 @@
 #include "base/json_node.h"
 #include "base/json_writer.h"
 #include "serve/fleet/fleet.h"
+#include "serve/mcp/protocol.h"
 
 #define JSON_TYPE "application/json"
 #define PROTOBUF_TYPE "application/x-protobuf"
@@ -23,6 +24,8 @@ typedef struct {
     TimeMs now;
     const char *body_type; /* these two are its headers, or NULL */
     const char *body_encoding;
+    McpHeaders mcp;
+    RecentDiagnoses *recent;
     /* The answer. A handler that fails may set the status; otherwise the error's code does. */
     unsigned status;
     const char *type;

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/id.h"
 #include "report/diagnosis_json.h"
+#include "report/explanation_report.h"
 #include "report/html.h"
 #include "report/json_fields.h"
 #include "report/markdown.h"
@@ -11,10 +12,10 @@
 #include "store/annotations.h"
 #include "store/cases.h"
 #include "store/codec.h"
-#include "store/incidents.h"
+#include "store/explaining.h"
 #include "store/templates.h"
 
-enum { USUAL_PAGE = 100, LONGEST_PAGE = 500, MOST_NAME_BYTES = 256, MOST_NOTE_BYTES = 64 * 1024 };
+enum { USUAL_PAGE = 100, LONGEST_PAGE = 500 };
 
 /* Differs whenever the annotation does, as an entity tag would. */
 static char *annotation_version(const Annotation *annotation) {
@@ -61,21 +62,26 @@ static bool incident_answer(Exchange *exchange, const Diagnosis *diagnosis, cons
     return sql_end(exchange->store, error);
 }
 
-static Memory *filter_read(const Exchange *exchange, IncidentFilter *filter, GError **error) {
-    *filter = (IncidentFilter){.instance = exchange_parameter(exchange, "instance"),
-                               .text = exchange_parameter(exchange, "search")};
-    return exchange_range(exchange, &filter->time, error)
-               ? store_load_memory(exchange->store, error)
-               : NULL;
+/* The survey borrows from `*memory`, which the caller frees. */
+static bool survey_read(const Exchange *exchange, Memory **memory, Survey *survey, GError **error) {
+    g_autoptr(GTimeZone) zone = exchange_zone(exchange, error);
+    IncidentFilter filter = {.instance = exchange_parameter(exchange, "instance"),
+                             .text = exchange_parameter(exchange, "search"),
+                             .zone = zone};
+    if (!zone || !exchange_range(exchange, &filter.time, error) ||
+        !(*memory = store_load_memory(exchange->store, error))) {
+        return false;
+    }
+    *survey = memory_survey(*memory, &filter);
+    return true;
 }
 
 static bool page_answer(Exchange *exchange, size_t offset, size_t limit, GError **error) {
-    IncidentFilter filter;
-    g_autoptr(Memory) memory = filter_read(exchange, &filter, error);
-    if (!memory) {
+    g_autoptr(Memory) memory = NULL;
+    g_auto(Survey) survey = {0};
+    if (!survey_read(exchange, &memory, &survey, error)) {
         return false;
     }
-    g_auto(Survey) survey = memory_survey(memory, &filter);
     JsonWriter *writer = json_answer_begin();
     json_begin_array(writer, "incidents");
     for (size_t i = offset; i < MIN(survey.incidents->len, offset + limit); i++) {
@@ -102,12 +108,11 @@ bool incidents_list(Exchange *exchange, GError **error) {
 }
 
 bool problems_list(Exchange *exchange, GError **error) {
-    IncidentFilter filter;
-    g_autoptr(Memory) memory = filter_read(exchange, &filter, error);
-    if (!memory) {
+    g_autoptr(Memory) memory = NULL;
+    g_auto(Survey) survey = {0};
+    if (!survey_read(exchange, &memory, &survey, error)) {
         return false;
     }
-    g_auto(Survey) survey = memory_survey(memory, &filter);
     return exchange_answer(exchange, JSON_TYPE, survey_json(&survey, NULL));
 }
 
@@ -133,6 +138,19 @@ bool incident_show(Exchange *exchange, GError **error) {
     return diagnosis && incident_answer(exchange, diagnosis, NULL, error);
 }
 
+bool component_explain(Exchange *exchange, GError **error) {
+    const char *component = exchange_parameter(exchange, "component");
+    if (!component) {
+        return error_set(error, ERROR_INPUT, "name a component");
+    }
+    uint64_t id = 0;
+    g_autoptr(Diagnosis) diagnosis =
+        id_resolve(exchange, &id, error) ? store_load_incident(exchange->store, id, error) : NULL;
+    g_autoptr(Explanation) explanation =
+        diagnosis ? store_explain(exchange->store, diagnosis, component, error) : NULL;
+    return explanation && exchange_answer(exchange, JSON_TYPE, explanation_json(explanation));
+}
+
 bool incident_report(Exchange *exchange, GError **error) {
     static const char *const formats[] = {"html", "markdown"};
     const char *format = exchange_parameter(exchange, "format");
@@ -156,7 +174,7 @@ bool incident_report(Exchange *exchange, GError **error) {
                        : exchange_answer(exchange, HTML_TYPE, diagnoses_html(one, NULL, style));
 }
 
-static void field_describe(Codec *codec, const char *key, char **text, size_t most) {
+void field_describe(Codec *codec, const char *key, char **text, size_t most) {
     codec_text(codec, key, text);
     g_autofree char *limit = g_strdup_printf("at most %zu bytes long", most);
     codec_expect(codec, !*text || strlen(g_strstrip(*text)) <= most, key, limit);
@@ -259,8 +277,8 @@ static bool order_read(const Exchange *exchange, Order *order, GError **error) {
             error_set(error, ERROR_INPUT, "start must be before end"));
 }
 
-static Outlook *outlook_for(const Exchange *exchange, TimeRange range, Notices *notices,
-                            GError **error) {
+Outlook *exchange_outlook(const Exchange *exchange, TimeRange range, Notices *notices,
+                          GError **error) {
     const ServiceStatus *state = &exchange->state;
     if (!intake_is_configured(state->config)) {
         error_set(error, ERROR_INPUT,
@@ -299,7 +317,7 @@ bool range_diagnose(Exchange *exchange, GError **error) {
     g_autoptr(Notices) notices = notices_new(NULL, NULL);
     g_autoptr(Outlook) outlook =
         exchange_check_instance(exchange, error) && order_read(exchange, &order, error)
-            ? outlook_for(exchange, order.range, notices, error)
+            ? exchange_outlook(exchange, order.range, notices, error)
             : NULL;
     g_autoptr(GPtrArray) diagnoses =
         outlook ? order_fill(exchange, &order, outlook, notices, error) : NULL;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "serve/api/exchange.h"
+#include "store/codec.h"
 
 typedef enum {
     ROUTE_PUBLIC, /* holds no data, and needs no token */
     ROUTE_PRIVATE,
+    ROUTE_AGENT, /* private; it may diagnose, and waits for a place of its own */
     ROUTE_HEAVY, /* private, and only a few run at once */
     ROUTE_PUSH,  /* private; its body is large, and its handler checks the type */
 } RouteKind;
@@ -33,7 +35,21 @@ bool route_run(const Route *route, Exchange *exchange, GError **error);
 
 /* incidents_api.c */
 Handler incidents_list, incident_show, incident_report, incident_annotate, problems_list,
-    range_diagnose;
+    range_diagnose, component_explain;
+
+enum { MOST_NAME_BYTES = 256, MOST_NOTE_BYTES = 64 * 1024 };
+
+/* Text that people type: stripped, and of at most `most` bytes. */
+void field_describe(Codec *codec, const char *key, char **text, size_t most);
+
+/* With every series in `range`, and a baseline: the watcher's, or else read afresh. */
+Outlook *exchange_outlook(const Exchange *exchange, TimeRange range, Notices *notices,
+                          GError **error);
+
+/* problems_api.c */
+Handler problem_edit;
+/* mcp_api.c */
+Handler mcp_serve;
 /* events_api.c */
 Handler alerts_list, alerts_receive, changes_list, changes_receive;
 /* fleet_api.c */

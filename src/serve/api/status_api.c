@@ -28,13 +28,17 @@ static size_t series_count(const ServiceStatus *state) {
 
 bool readiness_show(Exchange *exchange, GError **error G_GNUC_UNUSED) {
     const GArray *jobs = fleet_jobs(exchange->fleet);
-    bool ready = true;
+    const char *obstacle = NULL;
     for (guint i = 0; i < jobs->len; i++) {
         g_auto(ServiceStatus) state = service_status(g_array_index(jobs, Job, i).service);
-        ready &= state.is_ready;
+        if (state.watch.store_error) {
+            obstacle = "the store has failed\n";
+        } else if (!state.is_ready && !obstacle) {
+            obstacle = "catching up\n";
+        }
     }
-    exchange->status = ready ? 200 : 503;
-    return exchange_answer(exchange, PLAIN_TYPE, g_strdup(ready ? "ready\n" : "catching up\n"));
+    exchange->status = obstacle ? 503 : 200;
+    return exchange_answer(exchange, PLAIN_TYPE, g_strdup(obstacle ? obstacle : "ready\n"));
 }
 
 bool status_show(Exchange *exchange, GError **error) {
@@ -189,6 +193,8 @@ static void job_metrics_write(const Exposition *page, const Exchange *exchange, 
                  state.poll_seconds);
     metric_write(page, "poll_failures_total", "Polls in which a source or the store failed",
                  (double)state.failed_polls);
+    metric_write(page, "store_failed", "1 while incidents are kept only in memory",
+                 state.watch.store_error != NULL);
     metric_write(page, "series", "In the window", (double)series_count(&state));
     metric_write(page, "induction_backlog", "Partitions that wait to try for a model",
                  (double)state.watch.backlog);

@@ -1,5 +1,6 @@
 #include "serve/mcp/protocol.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "serve/mcp/tools.h"
 
@@ -231,6 +232,16 @@ static McpReply request_answer(const McpHost *host, const RpcRequest *request,
                    "there is no such method", request->method);
 }
 
+/* A second document would otherwise replace the first, which would get no answer. */
+static bool event_take(const JsonEvent *event, void *data, GError **error) {
+    JsonTree *tree = data;
+    if (tree->root && !tree->open) {
+        return error_set(error, ERROR_INPUT, "there is more after its end");
+    }
+    json_tree_add(tree, event);
+    return true;
+}
+
 McpReply mcp_answer(const McpHost *host, const char *message, size_t size,
                     const McpHeaders *headers) {
     RpcRequest request = {0};
@@ -238,9 +249,8 @@ McpReply mcp_answer(const McpHost *host, const char *message, size_t size,
     if (size > MCP_MOST_MESSAGE_BYTES) {
         return refusal(&request, STATUS_BAD, INVALID_REQUEST, "a message may have 256 KiB", NULL);
     }
-    if (strlen(message) != size || !json_tree_parse(&tree, "the message", message, NULL) ||
-        !tree.root) {
-        return refusal(&request, STATUS_BAD, PARSE_ERROR, "the message is not JSON", NULL);
+    if (!json_read("the message", message, size, event_take, &tree, NULL) || !tree.root) {
+        return refusal(&request, STATUS_BAD, PARSE_ERROR, "the message is not one JSON value", NULL);
     }
     const JsonNode *root = tree.root->kind == JSON_OBJECT_START ? tree.root : NULL;
     const JsonNode *id = root ? json_node_member(root, "id") : NULL;

@@ -20,6 +20,6 @@ typedef struct {
     char *text;      /* one line without its end; NULL if no answer is due. The caller frees it */
 } McpReply;
 
-/* `message` has a NUL after its `size` bytes. `headers` is NULL on standard input. */
+/* `headers` is NULL on standard input. */
 McpReply mcp_answer(const McpHost *host, const char *message, size_t size,
                     const McpHeaders *headers);

@@ -108,6 +108,7 @@ serve:
   retention: 30d
   receive: true
   disk_limit: 2GiB
+  agents_annotate: true
 notify:
   - kind: alertmanager
     name: pager
