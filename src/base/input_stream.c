@@ -23,6 +23,7 @@ enum {
 struct InputStream {
     const char *name;
     int descriptor;     /* -1 unless it is ours to close */
+    const void *memory; /* what it reads, if that is no file */
     uint64_t file_size; /* 0 if not known */
     ByteSource *bytes;
     struct archive *archive;
@@ -179,11 +180,8 @@ static bool stream_begin(InputStream *stream, ByteSource *bytes, GError **error)
     return choose_encoding(stream, error);
 }
 
-InputStream *input_stream_open(const char *path, GError **error) {
-    bool standard = g_str_equal(path, "-");
-    g_autoptr(InputStream) stream = stream_new(standard ? "standard input" : path);
-    int descriptor = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    stream->descriptor = standard ? -1 : descriptor;
+static InputStream *stream_read(InputStream *taken, int descriptor, GError **error) {
+    g_autoptr(InputStream) stream = taken;
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
         error_set(error, ERROR_INPUT, "cannot read %s: %s", stream->name, g_strerror(errno));
@@ -198,9 +196,25 @@ InputStream *input_stream_open(const char *path, GError **error) {
     return stream_begin(stream, source, error) ? g_steal_pointer(&stream) : NULL;
 }
 
+InputStream *input_stream_open(const char *path, GError **error) {
+    if (g_str_equal(path, "-")) {
+        return stream_read(stream_new("standard input"), STDIN_FILENO, error);
+    }
+    InputStream *stream = stream_new(path);
+    stream->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return stream_read(stream, stream->descriptor, error);
+}
+
+InputStream *input_stream_from_descriptor(const char *name, int descriptor, GError **error) {
+    InputStream *stream = stream_new(name);
+    stream->descriptor = descriptor;
+    return stream_read(stream, descriptor, error);
+}
+
 InputStream *input_stream_from_bytes(const char *name, const void *bytes, size_t size,
                                      GError **error) {
     g_autoptr(InputStream) stream = stream_new(name);
+    stream->memory = bytes;
     stream->file_size = size;
     ByteSource *source = byte_source_from_bytes(bytes, size);
     return stream_begin(stream, source, error) ? g_steal_pointer(&stream) : NULL;
@@ -219,6 +233,36 @@ void input_stream_free(InputStream *stream) {
         g_free(stream->task);
         g_free(stream);
     }
+}
+
+struct InputOrigin {
+    const char *name;
+    int descriptor; /* -1 for memory */
+    const void *memory;
+    size_t size;
+};
+
+InputOrigin *input_stream_origin(const InputStream *stream) {
+    InputOrigin origin = {stream->name, -1, stream->memory, stream->file_size};
+    if (stream->descriptor >= 0 && stream->file_size > 0) {
+        origin.descriptor = fcntl(stream->descriptor, F_DUPFD_CLOEXEC, 0);
+    }
+    return origin.memory || origin.descriptor >= 0 ? g_memdup2(&origin, sizeof origin) : NULL;
+}
+
+void input_origin_free(InputOrigin *origin) {
+    if (origin && origin->descriptor >= 0) {
+        close(origin->descriptor);
+    }
+    g_free(origin);
+}
+
+InputStream *input_origin_open(const InputOrigin *origin, GError **error) {
+    if (origin->memory) {
+        return input_stream_from_bytes(origin->name, origin->memory, origin->size, error);
+    }
+    lseek(origin->descriptor, 0, SEEK_SET);
+    return stream_read(stream_new(origin->name), origin->descriptor, error);
 }
 
 const char *input_stream_name(const InputStream *stream) {

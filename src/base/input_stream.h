@@ -23,11 +23,21 @@ enum { INPUT_PADDING = 128 };
 
 /* "-" is standard input. An empty input is not an error. */
 InputStream *input_stream_open(const char *path, GError **error);
+/* Takes the descriptor, also if it fails. */
+InputStream *input_stream_from_descriptor(const char *name, int descriptor, GError **error);
 /* Borrows `bytes` for as long as the stream lives. */
 InputStream *input_stream_from_bytes(const char *name, const void *bytes, size_t size,
                                      GError **error);
 void input_stream_free(InputStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputStream, input_stream_free)
+
+/* What a stream reads from, to read it again once the stream is done with. */
+typedef struct InputOrigin InputOrigin;
+
+/* NULL for a pipe. It borrows what the stream borrows. */
+InputOrigin *input_stream_origin(const InputStream *stream);
+void input_origin_free(InputOrigin *origin);
+InputStream *input_origin_open(const InputOrigin *origin, GError **error);
 
 /* For messages: the path, or "standard input". Interned. */
 const char *input_stream_name(const InputStream *stream);

@@ -67,6 +67,9 @@
 #define LIMIT_OPERATIONS_PER_SERVICE ((size_t)5000)
 #define LIMIT_OPERATION_SERIES ((size_t)50)
 
+/* Of one histogram in OTLP. One with more gives only its count and its sum. */
+#define LIMIT_BUCKETS ((size_t)256)
+
 /* In which spans start: two years. */
 #define LIMIT_TRACED_MINUTES ((size_t)1 << 20)
 

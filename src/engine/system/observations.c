@@ -2,6 +2,7 @@
 
 #include "engine/system/requests.h"
 #include "engine/system/span_meanings.h"
+#include "engine/traces/trace_digest.h"
 
 Observations *observations_new_empty(void) {
     Observations *observations = g_new0(Observations, 1);
@@ -31,6 +32,7 @@ void observations_free(Observations *observations) {
         frame_free(observations->frame);
         g_free(observations->meanings);
         log_digest_free(observations->logs);
+        trace_digest_free(observations->spans);
         g_array_unref(observations->changes);
         g_ptr_array_unref(observations->traces);
         topology_free(observations->calls);

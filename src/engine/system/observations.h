@@ -13,8 +13,9 @@
 /* Read-only once made, and then safe to share between threads. */
 typedef struct {
     Frame *frame;
-    Meaning *meanings;  /* one per series */
-    LogDigest *logs;    /* owned; or NULL. Its occurrences are the frame's last series, in order */
+    Meaning *meanings; /* one per series */
+    LogDigest *logs;   /* owned; or NULL. Its occurrences are the frame's last series, in order */
+    struct TraceDigest *spans; /* owned; or NULL */
     GArray *changes;    /* Change; whoever makes the observations adds them, with changes_add */
     GPtrArray *traces;  /* Accesses, one per component that has an access trace */
     Topology *calls;    /* those that the series themselves state, as a mesh's do */

@@ -20,6 +20,14 @@ static void family_free(void *data) {
     }
 }
 
+RequestFamily *request_family_new(void) {
+    RequestFamily *family = g_new(RequestFamily, 1);
+    *family = (RequestFamily){.rows = g_array_new(false, false, sizeof(RequestRow)),
+                              .outcomes = g_ptr_array_new()};
+    g_array_set_clear_func(family->rows, row_clear);
+    return family;
+}
+
 GPtrArray *request_families_new(void) {
     return g_ptr_array_new_with_free_func(family_free);
 }
@@ -32,16 +40,12 @@ static RequestFamily *family_new(const char *name, const Sighting *sighting, con
                                  const Interpretation *how) {
     const ProfileRule *rule = sighting->rule;
     Unit stated = unit_from_metric(name);
-    RequestFamily *family = g_new(RequestFamily, 1);
-    *family = (RequestFamily){
-        .name = name_intern(name),
-        .rule = rule,
-        .side = rule->side,
-        .meaning = sighting->meaning,
-        .unit = stated.dimension == DIMENSION_TIME || !rule->has_unit ? stated : rule->unit,
-        .rows = g_array_new(false, false, sizeof(RequestRow)),
-        .outcomes = g_ptr_array_new()};
-    g_array_set_clear_func(family->rows, row_clear);
+    RequestFamily *family = request_family_new();
+    family->name = name_intern(name);
+    family->rule = rule;
+    family->side = rule->side;
+    family->meaning = sighting->meaning;
+    family->unit = stated.dimension == DIMENSION_TIME || !rule->has_unit ? stated : rule->unit;
     /* The user may have named the component of the series as they were read. */
     Meaning named = sighting->meaning;
     meaning_override(info, how->rules, how->rule_count, &named);

@@ -22,6 +22,9 @@ typedef struct {
     GPtrArray *outcomes; /* interned keys of those of its labels that state an outcome */
 } RequestFamily;
 
+/* Without rows or outcomes, for such an array. */
+RequestFamily *request_family_new(void);
+
 /* An array that owns its families, and may hold NULL. */
 GPtrArray *request_families_new(void);
 

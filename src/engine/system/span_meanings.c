@@ -107,3 +107,25 @@ void span_meanings_apply(Observations *observations, const MeaningRule *rules, s
         call_set(observations, g_array_index(calls, size_t, i), &names);
     }
 }
+
+static const Meaning *meaning_find(const Observations *observations, const char *metric,
+                                   const Label *labels, size_t label_count) {
+    g_autofree char *name = series_name_format(metric, labels, label_count);
+    size_t series = 0;
+    return frame_find_series(observations->frame, name, &series) ? &observations->meanings[series]
+                                                                 : NULL;
+}
+
+const char *span_component(const Observations *observations, const char *caller, const char *name) {
+    const Meaning *call = caller && name
+                              ? meaning_find(observations, "span_call_error_ratio",
+                                             (Label[]){{"service", caller}, {"callee", name}}, 2)
+                              : NULL;
+    if (call && call->callee) {
+        return call->callee;
+    }
+    const Meaning *own =
+        name ? meaning_find(observations, "span_service_error_ratio", &(Label){"service", name}, 1)
+             : NULL;
+    return own ? own->component : name;
+}

@@ -8,3 +8,7 @@
  * if there is one: "postgresql" is "postgres". `topology` may be NULL. */
 void span_meanings_apply(Observations *observations, const MeaningRule *rules, size_t rule_count,
                          const Topology *topology);
+
+/* The component that spans know by `name`, as a service or as a callee of the service `caller`.
+ * Both are interned, like the result, and may be NULL. */
+const char *span_component(const Observations *observations, const char *caller, const char *name);

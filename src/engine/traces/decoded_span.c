@@ -6,35 +6,35 @@ static const struct {
     const char *key;
     SpanField field;
 } FIELDS[] = {
-    {"http.request.method", FIELD_HTTP_METHOD},
-    {"http.method", FIELD_HTTP_METHOD},
-    {"http.response.status_code", FIELD_HTTP_STATUS},
-    {"http.status_code", FIELD_HTTP_STATUS},
-    {"http.route", FIELD_ROUTE},
-    {"url.path", FIELD_PATH},
-    {"http.target", FIELD_PATH},
-    {"http.path", FIELD_PATH},
-    {"url.full", FIELD_URL},
-    {"http.url", FIELD_URL},
-    {"peer.service", FIELD_PEER_SERVICE},
-    {"service.peer.name", FIELD_PEER_SERVICE},
-    {"server.address", FIELD_HOST},
-    {"net.peer.name", FIELD_HOST},
-    {"peer.hostname", FIELD_HOST},
-    {"network.peer.address", FIELD_ADDRESS},
-    {"net.sock.peer.addr", FIELD_ADDRESS},
-    {"net.peer.ip", FIELD_ADDRESS},
-    {"server.port", FIELD_PORT},
-    {"net.peer.port", FIELD_PORT},
-    {"peer.port", FIELD_PORT},
-    {"db.system.name", FIELD_SYSTEM},
-    {"db.system", FIELD_SYSTEM},
-    {"db.type", FIELD_SYSTEM},
-    {"messaging.system", FIELD_SYSTEM},
-    {"db.query.text", FIELD_STATEMENT},
-    {"db.statement", FIELD_STATEMENT},
-    {"db.operation.name", FIELD_STATEMENT},
-    {"db.operation", FIELD_STATEMENT},
+    {"http.request.method", SPAN_FIELD_HTTP_METHOD},
+    {"http.method", SPAN_FIELD_HTTP_METHOD},
+    {"http.response.status_code", SPAN_FIELD_HTTP_STATUS},
+    {"http.status_code", SPAN_FIELD_HTTP_STATUS},
+    {"http.route", SPAN_FIELD_ROUTE},
+    {"url.path", SPAN_FIELD_PATH},
+    {"http.target", SPAN_FIELD_PATH},
+    {"http.path", SPAN_FIELD_PATH},
+    {"url.full", SPAN_FIELD_URL},
+    {"http.url", SPAN_FIELD_URL},
+    {"peer.service", SPAN_FIELD_PEER_SERVICE},
+    {"service.peer.name", SPAN_FIELD_PEER_SERVICE},
+    {"server.address", SPAN_FIELD_HOST},
+    {"net.peer.name", SPAN_FIELD_HOST},
+    {"peer.hostname", SPAN_FIELD_HOST},
+    {"network.peer.address", SPAN_FIELD_ADDRESS},
+    {"net.sock.peer.addr", SPAN_FIELD_ADDRESS},
+    {"net.peer.ip", SPAN_FIELD_ADDRESS},
+    {"server.port", SPAN_FIELD_PORT},
+    {"net.peer.port", SPAN_FIELD_PORT},
+    {"peer.port", SPAN_FIELD_PORT},
+    {"db.system.name", SPAN_FIELD_SYSTEM},
+    {"db.system", SPAN_FIELD_SYSTEM},
+    {"db.type", SPAN_FIELD_SYSTEM},
+    {"messaging.system", SPAN_FIELD_SYSTEM},
+    {"db.query.text", SPAN_FIELD_STATEMENT},
+    {"db.statement", SPAN_FIELD_STATEMENT},
+    {"db.operation.name", SPAN_FIELD_STATEMENT},
+    {"db.operation", SPAN_FIELD_STATEMENT},
 };
 
 /* These describe the transport or the tracer, and not whose request it is. */
@@ -69,7 +69,7 @@ void decoded_span_attribute(DecodedSpan *span, Slice key, Slice value) {
 }
 
 bool decoded_span_failed(const DecodedSpan *span) {
-    Slice digits = span->fields[FIELD_HTTP_STATUS];
+    Slice digits = span->fields[SPAN_FIELD_HTTP_STATUS];
     int status =
         slice_length(digits) == 3 && slice_is_all(digits, G_ASCII_DIGIT) ? slice_number(digits) : 0;
     bool answered = span->kind == SPAN_CLIENT && status / 100 == 4 && status != HTTP_TIMEOUT &&
@@ -79,8 +79,8 @@ bool decoded_span_failed(const DecodedSpan *span) {
 
 static bool waits_for_pool(const DecodedSpan *span) {
     static const char *const words[] = {"pool", "Pool", "acquire", "Acquire", "getConnection"};
-    if (slice_is_empty(span->fields[FIELD_SYSTEM]) || slice_is_empty(span->name) ||
-        !slice_is_empty(span->fields[FIELD_STATEMENT]) || slice_has(span->name, ' ')) {
+    if (slice_is_empty(span->fields[SPAN_FIELD_SYSTEM]) || slice_is_empty(span->name) ||
+        !slice_is_empty(span->fields[SPAN_FIELD_STATEMENT]) || slice_has(span->name, ' ')) {
         return false;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
@@ -93,7 +93,7 @@ static bool waits_for_pool(const DecodedSpan *span) {
 
 SpanKind decoded_span_kind(const DecodedSpan *span) {
     SpanKind kind = span->kind;
-    if (kind == SPAN_UNSPECIFIED && !slice_is_empty(span->fields[FIELD_STATEMENT])) {
+    if (kind == SPAN_UNSPECIFIED && !slice_is_empty(span->fields[SPAN_FIELD_STATEMENT])) {
         kind = SPAN_CLIENT;
     }
     return kind == SPAN_CLIENT && waits_for_pool(span) ? SPAN_INTERNAL : kind;

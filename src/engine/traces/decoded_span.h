@@ -7,17 +7,17 @@
 
 /* The attributes that tell what a span did. */
 typedef enum {
-    FIELD_HTTP_METHOD,
-    FIELD_HTTP_STATUS,
-    FIELD_ROUTE,
-    FIELD_PATH,
-    FIELD_URL,
-    FIELD_PEER_SERVICE,
-    FIELD_HOST,
-    FIELD_ADDRESS, /* numeric, so second to the host */
-    FIELD_PORT,
-    FIELD_SYSTEM, /* of a database or a broker: "postgresql" */
-    FIELD_STATEMENT,
+    SPAN_FIELD_HTTP_METHOD,
+    SPAN_FIELD_HTTP_STATUS,
+    SPAN_FIELD_ROUTE,
+    SPAN_FIELD_PATH,
+    SPAN_FIELD_URL,
+    SPAN_FIELD_PEER_SERVICE,
+    SPAN_FIELD_HOST,
+    SPAN_FIELD_ADDRESS, /* numeric, so second to the host */
+    SPAN_FIELD_PORT,
+    SPAN_FIELD_SYSTEM, /* of a database or a broker: "postgresql" */
+    SPAN_FIELD_STATEMENT,
     SPAN_FIELD_COUNT,
 } SpanField;
 

@@ -77,7 +77,7 @@ static void calls_mark(Finder *finder) {
         const SpanNode *node = &finder->tree->nodes[i];
         Place *place = &finder->places[i];
         place->is_call = is_call(finder, node, place);
-        if (node->parent != NO_NODE && !node->is_request) {
+        if (node->parent != NO_SPAN && !node->is_request) {
             finder->places[node->parent].nested_seconds +=
                 place->is_call ? node->span->seconds : place->nested_seconds;
         }
@@ -154,10 +154,8 @@ static int64_t clock_shift(const Span *parent, const Span *span) {
 static uint32_t request_join(Finder *finder, uint32_t index, Place *place) {
     const SpanNode *node = &finder->tree->nodes[index];
     const Span *span = node->span;
-    if (node->parent == NO_NODE) {
-        uint32_t hop = hop_add(finder, span, place, NULL);
-        finder->hops[hop].is_root = !span->parent;
-        return hop;
+    if (node->parent == NO_SPAN) {
+        return hop_add(finder, span, place, NULL);
     }
     const SpanNode *parent = &finder->tree->nodes[node->parent];
     const Place *above = &finder->places[node->parent];
@@ -196,7 +194,7 @@ static void hops_add(Finder *finder) {
     static const Place outside = {.request = NO_HOP};
     for (uint32_t i = 0; i < finder->tree->count; i++) {
         const SpanNode *node = &finder->tree->nodes[i];
-        const Place *above = node->parent == NO_NODE ? &outside : &finder->places[node->parent];
+        const Place *above = node->parent == NO_SPAN ? &outside : &finder->places[node->parent];
         Place *place = &finder->places[i];
         place->shift_ns = above->shift_ns;
         place->request = above->request;

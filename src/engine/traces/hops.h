@@ -35,7 +35,6 @@ typedef struct {
     bool served_failed;
     bool failed_below; /* a call that the callee waited for failed */
     bool is_queued;    /* a message or a task: nobody waits for the callee */
-    bool is_root;      /* of the whole trace, and not of a part whose parent is missing */
 } Hop;
 
 static inline bool hop_is_served(const Hop *hop) {

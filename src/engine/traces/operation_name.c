@@ -37,7 +37,7 @@ static Slice url_take_authority(Slice *url) {
 }
 
 char *operation_name_write(const DecodedSpan *span, char *out) {
-    Slice method = span->fields[FIELD_HTTP_METHOD];
+    Slice method = span->fields[SPAN_FIELD_HTTP_METHOD];
     Slice name = span->name;
     if (!slice_take(&name, "HTTP ")) {
         slice_take(&name, "http ");
@@ -46,14 +46,14 @@ char *operation_name_write(const DecodedSpan *span, char *out) {
                    slice_length(method) <= METHOD_BYTES &&
                    slice_length(name) == slice_length(method) &&
                    g_ascii_strncasecmp(name.at, method.at, slice_length(name)) == 0;
-    if (is_bare && !slice_is_empty(span->fields[FIELD_ROUTE])) {
+    if (is_bare && !slice_is_empty(span->fields[SPAN_FIELD_ROUTE])) {
         out = span_text_write(method, out);
         *out++ = ' ';
-        return write_part(span->fields[FIELD_ROUTE], out, SPAN_NAME_BYTES - METHOD_BYTES - 1);
+        return write_part(span->fields[SPAN_FIELD_ROUTE], out, SPAN_NAME_BYTES - METHOD_BYTES - 1);
     }
-    Slice path = span->fields[FIELD_PATH];
+    Slice path = span->fields[SPAN_FIELD_PATH];
     if (is_bare && slice_is_empty(path)) {
-        path = span->fields[FIELD_URL];
+        path = span->fields[SPAN_FIELD_URL];
         url_take_authority(&path);
     }
     if (is_bare && !slice_is_empty(path)) {
@@ -63,19 +63,19 @@ char *operation_name_write(const DecodedSpan *span, char *out) {
 }
 
 char *peer_address_write(const DecodedSpan *span, char *out) {
-    Slice host = span->fields[FIELD_HOST];
+    Slice host = span->fields[SPAN_FIELD_HOST];
     if (slice_is_empty(host)) {
-        Slice url = span->fields[FIELD_URL];
+        Slice url = span->fields[SPAN_FIELD_URL];
         Slice authority = url_take_authority(&url);
         if (!slice_is_empty(authority)) {
             return span_text_write(authority, out);
         }
-        host = span->fields[FIELD_ADDRESS];
+        host = span->fields[SPAN_FIELD_ADDRESS];
     }
     out = write_part(host, out, SPAN_NAME_BYTES - PORT_BYTES - 1);
-    if (!slice_is_empty(host) && !slice_is_empty(span->fields[FIELD_PORT])) {
+    if (!slice_is_empty(host) && !slice_is_empty(span->fields[SPAN_FIELD_PORT])) {
         *out++ = ':';
-        out = write_part(span->fields[FIELD_PORT], out, PORT_BYTES);
+        out = write_part(span->fields[SPAN_FIELD_PORT], out, PORT_BYTES);
     }
     return out;
 }

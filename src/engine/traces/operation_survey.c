@@ -54,7 +54,7 @@ void operation_survey_add(OperationSurvey *survey, const SpanTree *tree) {
         counts->spans++;
         counts->requests += node->is_request;
         counts->orphans += node->is_request && span_node_is_orphan(node);
-        if (node->answer != NO_NODE && tree->nodes[node->answer].span->kind != SPAN_CONSUMER) {
+        if (node->answer != NO_SPAN && tree->nodes[node->answer].span->kind != SPAN_CONSUMER) {
             counts->answered += node->child_count == 1 && !node->is_request;
             counts->callee = callees_join(counts->callee, tree->nodes[node->answer].service);
         }

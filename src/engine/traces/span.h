@@ -15,6 +15,9 @@
 #define MILLISECOND_NS INT64_C(1000000)
 #define SECOND_NS INT64_C(1000000000)
 
+/* 1973. A time in a coarser unit than nanoseconds falls before it. */
+#define EARLIEST_OTLP_NS (INT64_C(100000000) * SECOND_NS)
+
 typedef struct {
     uint64_t high; /* 0 in an id of 16 digits */
     uint64_t low;
@@ -50,6 +53,9 @@ typedef struct {
 static inline bool trace_id_equal(TraceId a, TraceId b) {
     return a.low == b.low && a.high == b.high;
 }
+
+/* 32 hexadecimal digits, or 16 if that is all it has. The caller frees it. */
+char *trace_id_format(TraceId id);
 
 /* All 64 bits are well mixed, also for ids that count up. The finaliser is SplitMix64's. */
 static inline uint64_t trace_id_hash(TraceId id) {

@@ -2,8 +2,7 @@
 
 #include "engine/traces/operation_name.h"
 
-/* 1973 and 2200. A time in the wrong unit falls outside. */
-static const int64_t EARLIEST_NS = INT64_C(100000000) * SECOND_NS;
+/* 2200. */
 static const int64_t LATEST_NS = INT64_C(7258118400) * SECOND_NS;
 
 /* The attributes that tell one deployment of a service from another, and their labels. */
@@ -57,7 +56,7 @@ void span_batch_clear(SpanBatch *batch) {
     g_array_set_size(batch->cleaned, 0);
     string_table_clear(batch->texts);
     string_table_clear(batch->spellings);
-    batch->rejected = 0;
+    batch->rejected = batch->rejected_records = 0;
 }
 
 uint32_t span_batch_restart(SpanBatch *batch, uint32_t resource) {
@@ -107,6 +106,15 @@ bool span_batch_describe_resource(SpanBatch *batch, uint32_t resource, Slice key
            slice_starts_with(key, "host.") || slice_starts_with(key, "os.");
 }
 
+bool span_label_is_placement(Slice label) {
+    for (size_t i = 0; i < G_N_ELEMENTS(DEPLOYMENT); i++) {
+        if (slice_equals(label, DEPLOYMENT[i].label)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* From "name\0address\0peer.service\0system". */
 static uint32_t operation_clean(SpanBatch *batch, Slice spelling) {
     g_autofree char *name = operation_name_clean(slice_take_until(&spelling, '\0'));
@@ -127,9 +135,9 @@ static uint32_t operation_add(SpanBatch *batch, const DecodedSpan *decoded, Span
         *end++ = '\0';
         end = peer_address_write(decoded, end);
         *end++ = '\0';
-        end = span_text_write(decoded->fields[FIELD_PEER_SERVICE], end);
+        end = span_text_write(decoded->fields[SPAN_FIELD_PEER_SERVICE], end);
         *end++ = '\0';
-        end = span_text_write(decoded->fields[FIELD_SYSTEM], end);
+        end = span_text_write(decoded->fields[SPAN_FIELD_SYSTEM], end);
     }
     uint32_t spelling = string_table_add(batch->spellings, (Slice){text, end});
     if (spelling == batch->cleaned->len) {
@@ -140,7 +148,7 @@ static uint32_t operation_add(SpanBatch *batch, const DecodedSpan *decoded, Span
 }
 
 bool span_batch_add(SpanBatch *batch, uint32_t resource, const DecodedSpan *decoded) {
-    bool timed = EARLIEST_NS <= decoded->start_ns && decoded->start_ns <= decoded->end_ns &&
+    bool timed = EARLIEST_OTLP_NS <= decoded->start_ns && decoded->start_ns <= decoded->end_ns &&
                  decoded->end_ns < LATEST_NS;
     if (!(timed || decoded->is_fragment) || !decoded->id ||
         !(decoded->trace.high | decoded->trace.low)) {

@@ -26,9 +26,10 @@ typedef struct {
     GArray *resources;
     GArray *attributes; /* uint32_t, in `texts` */
     StringTable *texts;
-    StringTable *spellings; /* operations as the spans have them: cleaning each once is enough */
-    GArray *cleaned;        /* uint32_t: per spelling, its number in `texts` */
-    size_t rejected;        /* spans without an id, or without times that can be true */
+    StringTable *spellings;  /* operations as the spans have them: cleaning each once is enough */
+    GArray *cleaned;         /* uint32_t: per spelling, its number in `texts` */
+    size_t rejected;         /* spans without an id, or without times that can be true */
+    size_t rejected_records; /* likewise of the log records and data points that came with them */
 } SpanBatch;
 
 SpanBatch *span_batch_new(void);
@@ -41,6 +42,9 @@ void span_batch_clear(SpanBatch *batch);
 uint32_t span_batch_add_resource(SpanBatch *batch);
 /* Returns whether the key is one that describes a resource. */
 bool span_batch_describe_resource(SpanBatch *batch, uint32_t resource, Slice key, Slice value);
+
+/* Whether the label is one that such a key becomes: "pod", "version". */
+bool span_label_is_placement(Slice label);
 
 /* Copies what it needs. False if the span is rejected. */
 bool span_batch_add(SpanBatch *batch, uint32_t resource, const DecodedSpan *decoded);

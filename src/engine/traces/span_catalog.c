@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     size_t value_count;
+    uint16_t numbers[VALUES_PER_KEY]; /* of its attributes */
     bool dropped;
 } AttributeKey;
 
@@ -174,14 +175,21 @@ static uint32_t attribute_number(SpanCatalog *catalog, uint32_t service, Slice t
     if (string_table_find(catalog->attribute_index, key_write(service, text, buffer), &number)) {
         return number + 1;
     }
-    key->dropped = ++key->value_count > VALUES_PER_KEY || catalog->attributes->len >= UINT16_MAX ||
+    key->dropped = key->value_count == VALUES_PER_KEY || catalog->attributes->len >= UINT16_MAX ||
                    holds_secret(name, value);
     if (key->dropped) {
         return 0;
     }
     g_autofree char *clean = span_text_clean(value);
-    attribute.text = (SpanAttribute){label_of(name), name_intern(clean)};
+    attribute.text =
+        (SpanAttribute){g_array_index(catalog->services, Service, service).name, label_of(name),
+                        name_intern(clean), .is_placement = span_label_is_placement(name)};
+    key->numbers[key->value_count++] = (uint16_t)catalog->attributes->len;
     g_array_append_val(catalog->attributes, attribute);
+    for (size_t i = 0; i < key->value_count; i++) {
+        g_array_index(catalog->attributes, Attribute, key->numbers[i]).text.value_count =
+            key->value_count;
+    }
     return string_table_add(catalog->attribute_index, key_write(service, text, buffer)) + 1;
 }
 
@@ -244,6 +252,10 @@ void span_catalog_import(SpanCatalog *catalog, SpanBatch *batch, Notices *notice
 const Operation *span_catalog_operations(const SpanCatalog *catalog, size_t *count) {
     *count = catalog->operations->len;
     return (const void *)catalog->operations->data;
+}
+
+size_t span_catalog_attribute_count(const SpanCatalog *catalog) {
+    return catalog->attributes->len;
 }
 
 const SpanAttribute *span_catalog_attribute(const SpanCatalog *catalog, uint16_t number) {

@@ -16,10 +16,13 @@ typedef struct {
     const char *peer;    /* a name for what is there, should it have no spans; or NULL */
 } Operation;
 
-/* Interned. */
+/* Its text is interned. */
 typedef struct {
+    const char *service;
     const char *label; /* the key, as a series' label: "tenant_id" */
     const char *value;
+    size_t value_count; /* that its key has in this service */
+    bool is_placement;  /* it tells where the service runs, and not whose request it is */
 } SpanAttribute;
 
 /* Any number of threads may read; an import needs it to itself. */
@@ -35,5 +38,7 @@ void span_catalog_import(SpanCatalog *catalog, SpanBatch *batch, Notices *notice
 /* Valid until the next import. */
 const Operation *span_catalog_operations(const SpanCatalog *catalog, size_t *count);
 
+/* They are numbered from 1. */
+size_t span_catalog_attribute_count(const SpanCatalog *catalog);
 /* NULL if its key has shown too many values to stand for a group of requests, or held a secret. */
 const SpanAttribute *span_catalog_attribute(const SpanCatalog *catalog, uint16_t number);

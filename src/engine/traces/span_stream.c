@@ -15,6 +15,7 @@ struct SpanStream {
     OperationSurvey *survey;
     TraceSet *waiting;
     SpanTally *tally;
+    TraceDigest *digest;
 };
 
 SpanStream *span_stream_new(TimeMs step_ms, size_t most_waiting) {
@@ -24,7 +25,8 @@ SpanStream *span_stream_new(TimeMs step_ms, size_t most_waiting) {
                            .catalog = span_catalog_new(),
                            .survey = operation_survey_new(),
                            .waiting = trace_set_new(),
-                           .tally = span_tally_new()};
+                           .tally = span_tally_new(),
+                           .digest = trace_digest_new()};
     return stream;
 }
 
@@ -34,6 +36,7 @@ void span_stream_free(SpanStream *stream) {
         operation_survey_free(stream->survey);
         trace_set_free(stream->waiting);
         span_tally_free(stream->tally);
+        trace_digest_free(stream->digest);
         g_free(stream);
     }
 }
@@ -60,7 +63,7 @@ typedef enum { TRACE_WAITS, TRACE_IS_DUE, TRACE_IS_UNTIMELY } Readiness;
 static Readiness readiness_of(const SpanTree *tree, TimeMs settled, TimeMs end) {
     TimeRange roots = {0};
     TimeRange tops = {0};
-    for (size_t i = 0; i < tree->count && tree->nodes[i].parent == NO_NODE; i++) {
+    for (size_t i = 0; i < tree->count && tree->nodes[i].parent == NO_SPAN; i++) {
         const Span *span = tree->nodes[i].span;
         TimeRange range = {span_time(span), span_end(span) + 1};
         tops = time_range_hull(tops, range);
@@ -106,6 +109,16 @@ static TraceSet *due_take(SpanStream *stream, TimeMs settled, TimeMs end, Notice
     return due;
 }
 
+static void digest_forget(SpanStream *stream, TimeMs before) {
+    g_autoptr(TraceDigest) all = stream->digest;
+    stream->digest = trace_digest_excerpt(all, (TimeRange){before, INT64_MAX});
+}
+
+TraceDigest *span_stream_digest(SpanStream *stream, TimeMs since) {
+    digest_forget(stream, since);
+    return trace_digest_excerpt(stream->digest, (TimeRange){since, INT64_MAX});
+}
+
 void span_stream_take(SpanStream *stream, TimeMs settled, SpanSeriesFunction *function, void *data,
                       Notices *notices) {
     TimeMs step = stream->step_ms;
@@ -132,6 +145,10 @@ void span_stream_take(SpanStream *stream, TimeMs settled, SpanSeriesFunction *fu
     if (found->len > 0 && !span_tally_add(stream->tally, hops, found->len, LIMIT_MEMORY_BYTES)) {
         notices_warn(notices, "the spans have too many operations and calls; some are left out");
     }
+    if (end / HOUR_MS != stream->open / HOUR_MS) {
+        digest_forget(stream, end - DAY_MS);
+    }
+    trace_digest_add(stream->digest, hops, found->len, span_tally_epochs(stream->tally));
     span_series_each(stream->tally, function, data);
     stream->open = end;
 }

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "engine/traces/span_series.h"
+#include "engine/traces/trace_digest.h"
 
 /* Not thread-safe. */
 typedef struct SpanStream SpanStream;
@@ -33,3 +34,7 @@ bool span_stream_add(SpanStream *stream, SpanBatch *batch, Notices *notices);
  * what is over ten minutes late, or as far ahead, is dropped with a warning. */
 void span_stream_take(SpanStream *stream, TimeMs settled, SpanSeriesFunction *function, void *data,
                       Notices *notices);
+
+/* For Observations' `spans`: the finished epochs from `since` on. The earlier ones are forgotten,
+ * so call it now and then even if nothing is diagnosed; else a day is kept. */
+TraceDigest *span_stream_digest(SpanStream *stream, TimeMs since);

@@ -42,7 +42,7 @@ static uint32_t *slots_of(const Linker *linker, uint64_t id) {
 static void link_add(Linker *linker, const Span *span) {
     uint32_t *slot = &slots_of(linker, span->id)[span->kind == SPAN_SERVER];
     if (!*slot) {
-        linker->links[linker->count++] = (SpanLink){.span = span, .first_child = NO_NODE};
+        linker->links[linker->count++] = (SpanLink){.span = span, .first_child = NO_SPAN};
         *slot = linker->count;
     }
     SpanLink *link = &linker->links[*slot - 1];
@@ -54,7 +54,7 @@ static const char *service_of(const Linker *linker, const Span *span) {
     return linker->operations[span->operation].service;
 }
 
-/* The link of that id, as a span of `service` means it; or NO_NODE. */
+/* The link of that id, as a span of `service` means it; or NO_SPAN. */
 static uint32_t link_find(const Linker *linker, uint64_t id, const char *service) {
     const uint32_t *pair = slots_of(linker, id);
     if (pair[0] && pair[1]) {
@@ -70,7 +70,7 @@ static uint32_t parent_of(const Linker *linker, const Span *span) {
     if (client) {
         return client - 1;
     }
-    return span->parent ? link_find(linker, span->parent, service_of(linker, span)) : NO_NODE;
+    return span->parent ? link_find(linker, span->parent, service_of(linker, span)) : NO_SPAN;
 }
 
 static bool is_request(const SpanNode *node, const SpanNode *parent) {
@@ -90,13 +90,13 @@ static bool outlasts(const Span *a, const Span *b) {
 static void node_add(SpanTree *tree, const Linker *linker, uint32_t source, uint32_t parent) {
     uint32_t index = (uint32_t)tree->count++;
     const SpanLink *link = &linker->links[source];
-    SpanNode *above = parent == NO_NODE ? NULL : &tree->nodes[parent];
+    SpanNode *above = parent == NO_SPAN ? NULL : &tree->nodes[parent];
     SpanNode *node = &tree->nodes[index];
     linker->links[index].source = source;
     *node = (SpanNode){.span = link->span,
                        .service = service_of(linker, link->span),
                        .parent = parent,
-                       .answer = NO_NODE,
+                       .answer = NO_SPAN,
                        .depth = above ? (uint16_t)(above->depth + 1) : 1,
                        .failed = link->failed};
     node->is_request = is_request(node, above);
@@ -128,8 +128,8 @@ static Linker links_make(SpanTree *tree, TraceSpans trace, const Operation *oper
     for (size_t i = 0; linker.count < trace.count && i < trace.count; i++) {
         const Span *span = &trace.spans[trace.members[i]];
         uint32_t whole =
-            span->start_ns ? NO_NODE : link_find(&linker, span->id, service_of(&linker, span));
-        if (whole != NO_NODE) {
+            span->start_ns ? NO_SPAN : link_find(&linker, span->id, service_of(&linker, span));
+        if (whole != NO_SPAN) {
             linker.links[whole].failed |= span->failed;
         }
     }
@@ -142,15 +142,15 @@ void span_tree_build(SpanTree *tree, TraceSpans trace, const Operation *operatio
     tree->count = 0;
     for (uint32_t i = 0; i < linker.count; i++) {
         uint32_t parent = parent_of(&linker, links[i].span);
-        if (parent == NO_NODE) {
-            node_add(tree, &linker, i, NO_NODE);
+        if (parent == NO_SPAN) {
+            node_add(tree, &linker, i, NO_SPAN);
         } else {
             links[i].next_sibling = links[parent].first_child;
             links[parent].first_child = i;
         }
     }
     for (uint32_t i = 0; i < tree->count && tree->nodes[i].depth < LIMIT_TRACE_DEPTH; i++) {
-        for (uint32_t child = links[links[i].source].first_child; child != NO_NODE;
+        for (uint32_t child = links[links[i].source].first_child; child != NO_SPAN;
              child = links[child].next_sibling) {
             node_add(tree, &linker, child, i);
         }

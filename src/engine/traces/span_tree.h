@@ -4,15 +4,15 @@
 #include "engine/traces/span_catalog.h"
 #include "engine/traces/trace_set.h"
 
-#define NO_NODE UINT32_MAX
+#define NO_SPAN UINT32_MAX
 
 typedef struct {
     const Span *span;
     const char *service;
-    uint32_t parent; /* an earlier node; NO_NODE for a root, or if the parent is missing */
+    uint32_t parent; /* an earlier node; NO_SPAN for a root, or if the parent is missing */
     uint32_t child_count;
     uint32_t request_count; /* of its children */
-    uint32_t answer;        /* the longest of those; or NO_NODE */
+    uint32_t answer;        /* the longest of those; or NO_SPAN */
     uint16_t depth;
     bool failed;     /* by any of its copies */
     bool is_request; /* the first span of a service's work for a caller */
@@ -38,5 +38,5 @@ void span_tree_build(SpanTree *tree, TraceSpans trace, const Operation *operatio
 
 /* Whether its parent is named, but missing. */
 static inline bool span_node_is_orphan(const SpanNode *node) {
-    return node->parent == NO_NODE && node->span->parent != 0;
+    return node->parent == NO_SPAN && node->span->parent != 0;
 }

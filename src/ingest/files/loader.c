@@ -9,9 +9,11 @@
 #include "ingest/files/log_series.h"
 #include "ingest/files/openmetrics.h"
 #include "ingest/files/prometheus_json.h"
+#include "ingest/files/span_file.h"
 #include "ingest/files/table.h"
 #include "ingest/files/time_mismatch.h"
 #include "ingest/files/timed_trace.h"
+#include "ingest/files/trace_logs.h"
 
 enum { HEAD_BYTES = 64 * 1024 };
 
@@ -35,6 +37,8 @@ void loader_clear(Loader *loader) {
     g_array_unref(loader->blind_spots);
     g_ptr_array_unref(loader->traces);
     log_digest_free(loader->digest);
+    span_spool_free(loader->spans);
+    span_details_clear(&loader->span_details);
 }
 
 static bool check_is_text(const char *input, InputBlock head, GError **error) {
@@ -106,6 +110,12 @@ bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
         return false;
     }
     input_stream_report_to(stream, loader->notices);
+    SpanFormat format = span_file_recognise(head);
+    if (format != SPANS_NONE) {
+        SpanFileTargets targets = {loader->options->read.keep, &loader->spans, loader->collection,
+                                   loader->logs};
+        return span_file_read(stream, format, targets, loader->notices, error);
+    }
     if (prometheus_json_recognise(head)) {
         return read_answer(loader, stream, error);
     }
@@ -159,8 +169,9 @@ static Frame *assemble(Loader *loader, LogDigest *digest, GError **error) {
     g_autoptr(GArray) ranges =
         digest ? log_digest_coverage(digest) : g_array_new(false, false, sizeof(TimeRange));
     timed_traces_cover(loader->traces, ranges);
+    TimeMs step_ms = loader->spans ? spooled_series_cover(loader->spans, ranges) : 0;
     ExtraTimes times = {(TimeRange *)ranges->data, ranges->len,
-                        digest ? log_series_step(digest) : 0,
+                        digest ? MAX(step_ms, log_series_step(digest)) : step_ms,
                         digest ? digest->occurrences->len : 0};
     ReadOptions read = *options;
     read.objectives = loader->options->objectives;
@@ -168,7 +179,9 @@ static Frame *assemble(Loader *loader, LogDigest *digest, GError **error) {
     g_autoptr(Frame) frame =
         loader->frame ? g_steal_pointer(&loader->frame)
                       : assemble_frame(loader->collection, times, &read, loader->notices, error);
-    if (!frame) {
+    if (!frame ||
+        (loader->spans && !spooled_series_add(frame, loader->spans, options, &loader->span_details,
+                                              loader->notices, error))) {
         return NULL;
     }
     timed_traces_add_series(loader->traces, frame);
@@ -221,6 +234,7 @@ Observations *observations_of_frame(Frame *frame, const LoadOptions *options) {
 
 Observations *loader_finish(Loader *loader, const char *name, GError **error) {
     const LoadOptions *options = loader->options;
+    g_autoptr(GPtrArray) traced_logs = loader->spans ? trace_logs_keep(loader->logs) : NULL;
     if (loader->logs->len > 0 && !(loader->digest = read_logs(loader, error))) {
         return NULL;
     }
@@ -232,6 +246,10 @@ Observations *loader_finish(Loader *loader, const char *name, GError **error) {
     }
     Observations *observations = observations_of_frame(g_steal_pointer(&frame), options);
     observations->logs = g_steal_pointer(&loader->digest);
+    span_details_attach(&loader->span_details, observations, loader->notices);
+    if (traced_logs) {
+        trace_logs_search(traced_logs, observations->spans, options->logs.keeps_secrets);
+    }
     changes_add_all(observations->changes, loader->changes);
     gsize count = 0;
     g_autofree BlindSpot *spots = g_array_steal(loader->blind_spots, &count);

@@ -5,6 +5,7 @@
 #include "engine/series/read_options.h"
 #include "engine/system/observations.h"
 #include "engine/system/profile.h"
+#include "ingest/files/spooled_series.h"
 
 /* All borrowed. Zero is the default for every field. */
 typedef struct {
@@ -39,7 +40,9 @@ typedef struct {
     LogDigest *digest;   /* a finished one, in place of `logs`; or NULL */
     GArray *changes;     /* Change */
     GPtrArray *traces;   /* Accesses */
-    bool has_several;    /* inputs: then one may be empty */
+    SpanSpool *spans;    /* NULL until a file has some */
+    SpanDetails span_details;
+    bool has_several; /* inputs: then one may be empty */
 } Loader;
 
 Loader loader_make(const LoadOptions *options, Notices *notices);

@@ -3,11 +3,14 @@
 #include "ingest/files/span_file.h"
 
 #include <omp.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "ingest/files/scratch_file.h"
 #include "ingest/jaeger/jaeger_json.h"
 #include "ingest/otlp/otlp_json.h"
+#include "ingest/otlp/otlp_metrics.h"
 #include "ingest/zipkin/zipkin_json.h"
 
 /* Reading the file and filling the spool take a third of the time, and are not shared. */
@@ -21,7 +24,7 @@ static const struct {
     void (*read)(JsonCursor *json, const SpanSink *sink);
 } FORMATS[] = {
     [SPANS_OTLP] = {"^[\\s[]*+(\\{\\s*+\\}\\s*+)*+\\{\\s*+(" KEY("(result|trace)") "\\{\\s*+)?" KEY(
-                        "(resource(Spans|_spans)|batches)") "\\[",
+                        "(resource_?(?i:spans|logs|metrics)|batches)") "\\[",
                     otlp_json_read},
     [SPANS_JAEGER] = {"^[\\s[]*+\\{\\s*+(" KEY(
                           "data") "(\\[\\s*+\\]|null)\\s*+,\\s*+\"total\"|" HAS(KEY("spans") "\\[")
@@ -36,13 +39,15 @@ static const struct {
 typedef struct {
     InputStream *stream;
     SpanFormat format;
-    TimeRange keep;
-    SpanSpool *spool;
+    SpanFileTargets targets;
     Notices *notices;
     GError *error;
+    GHashTable *tracks; /* by name */
+    int log_file;       /* -1 until there is a log record */
 
     size_t accepted; /* spans */
     size_t rejected;
+    size_t rejected_records;
     size_t line_count;
     size_t sound_lines;
     size_t damaged_lines;
@@ -62,7 +67,7 @@ typedef struct {
     GByteArray *text;
     size_t size;
     size_t number;
-    SpanBatch *batch;
+    SpanSink sink;
     size_t line_count;
     size_t sound_lines;
     size_t damaged_lines;
@@ -84,25 +89,69 @@ SpanFormat span_file_recognise(InputBlock head) {
     return SPANS_NONE;
 }
 
-static void batch_spool(SpanBatch *batch, void *data) {
-    Reading *reading = data;
-    reading->accepted += batch->spans->len;
-    reading->rejected += batch->rejected;
-    if (!reading->error) {
-        span_spool_add(reading->spool, batch, reading->keep, reading->notices, &reading->error);
+static bool samples_collect(Reading *reading, const OtlpSamples *samples) {
+    Collection *collection = reading->targets.collection;
+    for (guint i = 0; i < samples->samples->len; i++) {
+        const OtlpSample *sample = &g_array_index(samples->samples, OtlpSample, i);
+        const char *name = string_table_text(samples->names, sample->name).at;
+        Track *track = g_hash_table_lookup(reading->tracks, name);
+        if (!track) {
+            track = collection_add_track(collection, name, input_stream_name(reading->stream),
+                                         &reading->error);
+            if (!track) {
+                return false;
+            }
+            track->tally = sample->kind == OTLP_TOTAL ? TALLY_COUNTER : TALLY_GAUGE;
+            track->info->unit.per_second |= sample->kind == OTLP_RATE;
+            g_hash_table_insert(reading->tracks, g_strdup(name), track);
+        }
+        if (!collection_add_sample(collection, track, sample->sample, &reading->error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void sink_drain(const SpanSink *sink) {
+    Reading *reading = sink->data;
+    SpanFileTargets *targets = &reading->targets;
+    reading->accepted += sink->batch->spans->len;
+    reading->rejected += sink->batch->rejected;
+    reading->rejected_records += sink->batch->rejected_records;
+    if (reading->error || !samples_collect(reading, sink->samples) ||
+        (sink->log_lines->len > 0 && !scratch_file_append(&reading->log_file, sink->log_lines->str,
+                                                          sink->log_lines->len, &reading->error))) {
+        return;
+    }
+    if (sink->batch->spans->len > 0) {
+        *targets->spans = *targets->spans ? *targets->spans : span_spool_new();
+        span_spool_add(*targets->spans, sink->batch, targets->keep, reading->notices,
+                       &reading->error);
     }
 }
 
+static SpanSink sink_make(Reading *reading) {
+    return (SpanSink){span_batch_new(), g_string_new(NULL), otlp_samples_new(), .data = reading};
+}
+
+static void sink_free(SpanSink *sink) {
+    span_batch_free(sink->batch);
+    g_string_free(sink->log_lines, true);
+    otlp_samples_free(sink->samples);
+}
+
 static void documents_read(Reading *reading) {
-    g_autoptr(SpanBatch) batch = span_batch_new();
+    SpanSink sink = sink_make(reading);
+    sink.drain = sink_drain;
     g_auto(JsonCursor) json = json_cursor_of_stream(reading->stream);
     while (!reading->error && json_has_more(&json)) {
-        FORMATS[reading->format].read(&json, &(SpanSink){batch, batch_spool, reading});
+        FORMATS[reading->format].read(&json, &sink);
     }
     if (!reading->error &&
         json_cursor_check(&json, input_stream_name(reading->stream), &reading->error)) {
-        batch_spool(batch, reading);
+        sink_drain(&sink);
     }
+    sink_free(&sink);
 }
 
 /* False at the end. */
@@ -117,23 +166,23 @@ static bool block_take(Reading *reading, Block *block) {
     g_byte_array_set_size(block->text, (guint)(lines.size + INPUT_PADDING));
     memcpy(block->text->data, lines.text, lines.size);
     memset(block->text->data + lines.size, 0, INPUT_PADDING);
-    *block = (Block){block->text, lines.size, reading->taken++, .batch = block->batch};
+    *block = (Block){block->text, lines.size, reading->taken++, .sink = block->sink};
     return true;
 }
 
 static void block_decode(Block *block, SpanFormat format) {
-    span_batch_clear(block->batch);
+    span_sink_clear(&block->sink);
     for (InputBlock lines = {(char *)block->text->data, block->size}; lines.size > 0;) {
         InputBlock line = input_block_take_line(&lines);
         JsonCursor json = json_cursor_of_text(line.text, line.size - 1);
         json.line = ++block->line_count;
-        size_t before = block->batch->spans->len;
+        size_t before = block->sink.batch->spans->len;
         bool is_blank = !json_has_more(&json);
         while (json_has_more(&json)) {
-            FORMATS[format].read(&json, &(SpanSink){.batch = block->batch});
+            FORMATS[format].read(&json, &block->sink);
         }
         if (json.problem) {
-            span_batch_truncate(block->batch, before);
+            span_batch_truncate(block->sink.batch, before);
             block->damage = block->damaged_lines++ == 0 ? json : block->damage;
         }
         block->sound_lines += !json.problem && !is_blank;
@@ -145,7 +194,7 @@ static void block_spool(Reading *reading, Block *block) {
     while (reading->spooled != block->number) {
         g_cond_wait(&reading->turn, &reading->spool_lock);
     }
-    batch_spool(block->batch, reading);
+    sink_drain(&block->sink);
     if (block->damaged_lines > 0 && !reading->damage) {
         block->damage.line += reading->line_count;
         json_cursor_check(&block->damage, input_stream_name(reading->stream), &reading->damage);
@@ -162,11 +211,12 @@ static void lines_read(Reading *reading, bool is_large) {
 #pragma omp parallel num_threads(MIN(omp_get_max_threads(), MOST_THREADS)) if (is_large)
     {
         g_autoptr(GByteArray) text = g_byte_array_new();
-        g_autoptr(SpanBatch) batch = span_batch_new();
-        for (Block block = {.text = text, .batch = batch}; block_take(reading, &block);) {
+        Block block = {.text = text, .sink = sink_make(reading)};
+        while (block_take(reading, &block)) {
             block_decode(&block, reading->format);
             block_spool(reading, &block);
         }
+        sink_free(&block.sink);
     }
     if (!reading->error) {
         reading->error = g_steal_pointer(&reading->read_error);
@@ -211,19 +261,43 @@ static bool counts_check(const Reading *reading, GError **error) {
             "%s: %zu of %zu spans are left out: they lack an id, end before they start, or "
             "have no time in %s since 1970",
             name, reading->rejected, reading->rejected + reading->accepted, unit);
-    } else if (reading->accepted == 0) {
+    } else if (reading->accepted == 0 && reading->log_file < 0 &&
+               g_hash_table_size(reading->tracks) == 0) {
         notices_warn(reading->notices, "%s has no spans", name);
+    }
+    if (reading->rejected_records > 0) {
+        notices_warn(
+            reading->notices,
+            "%s: %zu log records and data points are left out: they lack a name or a time in "
+            "nanoseconds since 1970, or their labels are too long",
+            name, reading->rejected_records);
     }
     return true;
 }
 
-bool span_file_read(InputStream *stream, SpanFormat format, TimeRange keep, SpanSpool *spool,
+/* Logs are read last, when the metrics' times are known. */
+static bool logs_hand_on(Reading *reading, GError **error) {
+    if (reading->log_file < 0) {
+        return true;
+    }
+    lseek(reading->log_file, 0, SEEK_SET);
+    InputStream *log =
+        input_stream_from_descriptor(input_stream_name(reading->stream), reading->log_file, error);
+    reading->log_file = -1;
+    if (log) {
+        g_ptr_array_add(reading->targets.logs, log);
+    }
+    return log != NULL;
+}
+
+bool span_file_read(InputStream *stream, SpanFormat format, SpanFileTargets targets,
                     Notices *notices, GError **error) {
     InputBlock head;
     if (!input_stream_peek(stream, LIMIT_SPAN_BYTES, &head, error)) {
         return false;
     }
-    Reading reading = {stream, format, keep, spool, .notices = notices};
+    g_autoptr(GHashTable) tracks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Reading reading = {stream, format, targets, notices, .tracks = tracks, .log_file = -1};
     g_mutex_init(&reading.input_lock);
     g_mutex_init(&reading.spool_lock);
     g_cond_init(&reading.turn);
@@ -237,9 +311,12 @@ bool span_file_read(InputStream *stream, SpanFormat format, TimeRange keep, Span
     g_cond_clear(&reading.turn);
     g_clear_error(&reading.damage);
     g_clear_error(&reading.read_error);
+    bool ok = !reading.error && counts_check(&reading, error) && logs_hand_on(&reading, error);
     if (reading.error) {
         g_propagate_error(error, reading.error);
-        return false;
     }
-    return counts_check(&reading, error);
+    if (reading.log_file >= 0) {
+        close(reading.log_file);
+    }
+    return ok;
 }

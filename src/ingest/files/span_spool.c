@@ -3,13 +3,11 @@
  * loaded in several parts, for each of which it is read again. */
 #include "ingest/files/span_spool.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "ingest/files/scratch_file.h"
 
 enum {
     PARTITION_BITS = 9,
@@ -61,24 +59,9 @@ void span_spool_free(SpanSpool *spool) {
     g_free(spool);
 }
 
-static bool fail(GError **error, int code) {
-    return error_set(error, ERROR_SYSTEM,
-                     "cannot set spans aside in %s: %s; set TMPDIR to a folder with room for a "
-                     "quarter of their size",
-                     g_get_tmp_dir(), g_strerror(code));
-}
-
 static bool page_write(SpanSpool *spool, Partition *partition, GError **error) {
-    if (spool->descriptor < 0) {
-        g_autofree char *path = g_build_filename(g_get_tmp_dir(), "culprit-spans-XXXXXX", NULL);
-        if ((spool->descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600)) < 0) {
-            return fail(error, errno);
-        }
-        g_unlink(path);
-    }
-    ssize_t size = write(spool->descriptor, partition->page, PAGE_BYTES);
-    if (size != PAGE_BYTES) {
-        return fail(error, size < 0 ? errno : ENOSPC);
+    if (!scratch_file_append(&spool->descriptor, partition->page, PAGE_BYTES, error)) {
+        return false;
     }
     if (!partition->written) {
         partition->written = g_array_new(false, false, sizeof(uint32_t));
@@ -166,10 +149,9 @@ bool span_spool_load(const SpanSpool *spool, size_t part, TraceSet *set, GError 
     trace_set_clear(set);
     for (guint i = 0; partition->written && i < partition->written->len; i++) {
         Span page[PAGE_SPANS];
-        off_t offset = (off_t)g_array_index(partition->written, uint32_t, i) * PAGE_BYTES;
-        ssize_t size = pread(spool->descriptor, page, PAGE_BYTES, offset);
-        if (size != PAGE_BYTES) {
-            return fail(error, size < 0 ? errno : EIO);
+        size_t offset = (size_t)g_array_index(partition->written, uint32_t, i) * PAGE_BYTES;
+        if (!scratch_file_read(spool->descriptor, offset, page, PAGE_BYTES, error)) {
+            return false;
         }
         page_load(page, PAGE_SPANS, part % shares, shares, set);
     }

@@ -4,7 +4,10 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "engine/system/span_requests.h"
+#include "engine/traces/request_slices.h"
 #include "engine/traces/span_series.h"
+#include "engine/traces/trace_digest.h"
 
 /* For a baseline and an incident. */
 enum { LEAST_EPOCHS = 40, MOST_EPOCHS = 20000 };
@@ -31,7 +34,8 @@ TimeMs spooled_series_cover(const SpanSpool *spool, GArray *ranges) {
     return SECOND_MS;
 }
 
-/* What the threads share, under its lock. */
+/* What the threads share. The details have a lock of their own, so that two threads can be adding.
+ */
 typedef struct {
     const SpanSpool *spool;
     GMutex lock;
@@ -40,6 +44,8 @@ typedef struct {
     SpanTally *tally;
     size_t memory_limit;
     size_t cut_count;
+    GMutex details_lock;
+    SpanDetails *details;
 } Pass;
 
 static bool part_load(Pass *pass, size_t part, TraceSet *set) {
@@ -73,11 +79,21 @@ static void operations_survey(Pass *pass) {
     }
 }
 
-static void hops_count(Pass *pass, const GArray *hops, size_t cut_count) {
+/* Returns the memory that they take. */
+static size_t details_add(Pass *pass, const Hop *hops, size_t count) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pass->details_lock);
+    request_slices_add(pass->details->slices, hops, count);
+    return trace_digest_add(pass->details->digest, hops, count, span_tally_epochs(pass->tally));
+}
+
+static void hops_count(Pass *pass, const GArray *found, size_t cut_count) {
+    const Hop *hops = (const void *)found->data;
+    size_t taken = found->len > 0 ? details_add(pass, hops, found->len) : 0;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pass->lock);
     pass->cut_count += cut_count;
-    if (!pass->error && hops->len > 0 &&
-        !span_tally_add(pass->tally, (const void *)hops->data, hops->len, pass->memory_limit)) {
+    if (!pass->error && found->len > 0 &&
+        !span_tally_add(pass->tally, hops, found->len,
+                        pass->memory_limit - MIN(taken, pass->memory_limit))) {
         error_set(&pass->error, ERROR_LIMIT,
                   "the series of the spans need more than the limit of %zu MiB; give a longer "
                   "--step, --since or --memory-limit",
@@ -122,7 +138,7 @@ static void series_add(const SeriesInfo *info, Epochs epochs, const float *value
 }
 
 bool spooled_series_add(Frame *frame, const SpanSpool *spool, const ReadOptions *options,
-                        Notices *notices, GError **error) {
+                        SpanDetails *details, Notices *notices, GError **error) {
     size_t epoch_count = frame_epoch_count(frame);
     g_autofree TimeMs *starts = g_new(TimeMs, epoch_count + 1);
     for (size_t epoch = 0; epoch < epoch_count; epoch++) {
@@ -131,15 +147,20 @@ bool spooled_series_add(Frame *frame, const SpanSpool *spool, const ReadOptions 
     g_autoptr(OperationSurvey) survey = operation_survey_new();
     g_autoptr(SpanTally) tally = span_tally_new();
     span_tally_begin(tally, (Epochs){starts, epoch_count, frame_step(frame)}, 0);
+    *details = (SpanDetails){trace_digest_new(), request_slices_new(span_spool_catalog(spool),
+                                                                    span_tally_epochs(tally))};
     Pass pass = {.spool = spool,
+                 .details = details,
                  .survey = survey,
                  .tally = tally,
                  .memory_limit =
                      options->memory_limit ? options->memory_limit : LIMIT_MEMORY_BYTES};
     g_mutex_init(&pass.lock);
+    g_mutex_init(&pass.details_lock);
     operations_survey(&pass);
     hops_tally(&pass);
     g_mutex_clear(&pass.lock);
+    g_mutex_clear(&pass.details_lock);
     if (pass.error) {
         g_propagate_error(error, pass.error);
         return false;
@@ -147,4 +168,24 @@ bool spooled_series_add(Frame *frame, const SpanSpool *spool, const ReadOptions 
     hops_warn_of_cuts(pass.cut_count, notices);
     span_series_each(tally, series_add, &(Target){frame, options->ignore});
     return true;
+}
+
+void span_details_clear(SpanDetails *details) {
+    g_clear_pointer(&details->digest, trace_digest_free);
+    g_clear_pointer(&details->slices, request_slices_free);
+}
+
+void span_details_attach(SpanDetails *details, Observations *observations, Notices *notices) {
+    if (!details->digest) {
+        return;
+    }
+    observations->spans = g_steal_pointer(&details->digest);
+    g_autoptr(GPtrArray) slices = request_slices_list(details->slices);
+    if (slices) {
+        span_requests_add(observations, slices);
+    } else {
+        notices_warn(notices,
+                     "the spans have too many operations and epochs to tell who is affected by "
+                     "their attributes; give --since, or a longer --step");
+    }
 }

@@ -18,7 +18,7 @@ static uint32_t resource_of(Reader *reader, Slice process_id) {
 
 static DecodedAttribute tag_read(JsonCursor *json) {
     DecodedAttribute tag = {0};
-    Slice key = {0};
+    Slice key;
     for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
         Slice text = json_text(json);
         tag.key = slice_equals(key, "key") ? text : tag.key;
@@ -28,7 +28,7 @@ static DecodedAttribute tag_read(JsonCursor *json) {
 }
 
 static void process_read(JsonCursor *json, SpanBatch *batch, uint32_t resource) {
-    Slice key = {0};
+    Slice key;
     for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
         if (slice_equals(key, "serviceName")) {
             span_batch_describe_resource(batch, resource, slice_of("service.name"),
@@ -68,7 +68,7 @@ static Reference references_read(JsonCursor *json) {
     Reference best = {0};
     for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
         Reference reference = {0};
-        Slice key = {0};
+        Slice key;
         for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
             Slice text = json_text(json);
             if (slice_equals(key, "traceID")) {
@@ -91,7 +91,7 @@ static void span_read(JsonCursor *json, Reader *reader) {
     Slice process_id = {0};
     uint32_t own_process = UINT32_MAX;
     int64_t duration_ns = 0;
-    Slice key = {0};
+    Slice key;
     for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
         if (slice_equals(key, "traceID")) {
             span.trace = trace_id_parse(json_text(json));
@@ -132,7 +132,7 @@ static void traces_read(JsonCursor *json, Reader *reader);
 
 /* Or, at the top, the object around the traces. */
 static void trace_read(JsonCursor *json, Reader *reader, bool is_top) {
-    Slice key = {0};
+    Slice key;
     for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
         if (slice_equals(key, "spans")) {
             for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {

@@ -133,6 +133,7 @@ static inline Slice json_rest_of_string(JsonCursor *json) {
 }
 
 static inline bool json_next_member(JsonCursor *json, Slice *key) {
+    *key = (Slice){0};
     if (json->is_first || !json_take(json, ",\"")) {
         if (!json_next(json, '}')) {
             return false;

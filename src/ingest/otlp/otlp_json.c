@@ -1,5 +1,6 @@
 #include "ingest/otlp/otlp_json.h"
 
+#include "ingest/otlp/otlp_signals_json.h"
 #include "ingest/otlp/otlp_values.h"
 
 static SpanKind kind_read(JsonCursor *json) {
@@ -99,6 +100,14 @@ static void resource_spans_read(JsonCursor *json, const SpanSink *sink) {
     span_sink_relieve(sink, NULL);
 }
 
+static void each_read(JsonCursor *json, const SpanSink *sink,
+                      void (*read)(JsonCursor *json, const SpanSink *sink)) {
+    for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
+        json_release(json);
+        read(json, sink);
+    }
+}
+
 static void request_read(JsonCursor *json, const SpanSink *sink, bool is_wrapped) {
     Slice key;
     for (bool open = json_enter(json, '{'); open && json_next_member(json, &key);) {
@@ -107,10 +116,11 @@ static void request_read(JsonCursor *json, const SpanSink *sink, bool is_wrapped
             key = json_key_to_camel_case(key);
         }
         if (slice_equals(key, "resourceSpans") || slice_equals(key, "batches")) {
-            for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
-                json_release(json);
-                resource_spans_read(json, sink);
-            }
+            each_read(json, sink, resource_spans_read);
+        } else if (slice_equals(key, "resourceLogs")) {
+            each_read(json, sink, resource_logs_read);
+        } else if (slice_equals(key, "resourceMetrics")) {
+            each_read(json, sink, resource_metrics_read);
         } else if (!is_wrapped && (slice_equals(key, "result") || slice_equals(key, "trace"))) {
             request_read(json, sink, true);
         } else {

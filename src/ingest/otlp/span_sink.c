@@ -1,19 +1,40 @@
 #include "ingest/otlp/span_sink.h"
 
 #include "base/limits.h"
+#include "ingest/otlp/otlp_metrics.h"
 
-enum { DRAINED_SPANS = 8192, WORD_DIGITS = 16 };
+enum { DRAINED_ITEMS = 8192, DRAINED_BYTES = 1 << 20, WORD_DIGITS = 16 };
+
+static void others_clear(const SpanSink *sink) {
+    if (sink->log_lines) {
+        g_string_truncate(sink->log_lines, 0);
+    }
+    if (sink->samples) {
+        otlp_samples_clear(sink->samples);
+    }
+}
+
+void span_sink_clear(const SpanSink *sink) {
+    span_batch_clear(sink->batch);
+    others_clear(sink);
+}
+
+static bool is_large(const SpanSink *sink) {
+    return sink->batch->spans->len + sink->batch->resources->len >= DRAINED_ITEMS ||
+           (sink->log_lines && sink->log_lines->len >= DRAINED_BYTES) ||
+           (sink->samples && sink->samples->samples->len >= DRAINED_ITEMS);
+}
 
 void span_sink_relieve(const SpanSink *sink, uint32_t *resource) {
-    SpanBatch *batch = sink->batch;
-    if (!sink->drain || batch->spans->len + batch->resources->len < DRAINED_SPANS) {
+    if (!sink->drain || !is_large(sink)) {
         return;
     }
-    sink->drain(batch, sink->data);
+    sink->drain(sink);
+    others_clear(sink);
     if (resource) {
-        *resource = span_batch_restart(batch, *resource);
+        *resource = span_batch_restart(sink->batch, *resource);
     } else {
-        span_batch_clear(batch);
+        span_batch_clear(sink->batch);
     }
 }
 

@@ -5,12 +5,18 @@
 #include "engine/traces/span_batch.h"
 #include "ingest/otlp/json_cursor.h"
 
-typedef struct {
+typedef struct SpanSink SpanSink;
+struct SpanSink {
     SpanBatch *batch;
-    /* Takes the spans of a batch that has grown large, without clearing it. May be NULL. */
-    void (*drain)(SpanBatch *batch, void *data);
+    /* OTLP's logs and metrics; either may be NULL. See otlp_logs.h and otlp_metrics.h. */
+    GString *log_lines;
+    struct OtlpSamples *samples;
+    /* Takes what the three hold once it has grown large, without clearing it. May be NULL. */
+    void (*drain)(const SpanSink *sink);
     void *data;
-} SpanSink;
+};
+
+void span_sink_clear(const SpanSink *sink);
 
 /* Call it between spans, when every resource has been described. `resource` may be NULL; else that
  * one stays, perhaps under a new number. */

@@ -87,9 +87,9 @@ static void span_read(JsonCursor *json, const SpanSink *sink) {
     span.is_fragment = span.start_ns == 0 || !(has_duration || is_message);
     span.start_ns = span.is_fragment ? 0 : span.start_ns;
     span.end_ns = span.start_ns + duration_ns;
-    field_default(&span, FIELD_PEER_SERVICE, remote.service);
-    field_default(&span, FIELD_ADDRESS, remote.address);
-    field_default(&span, FIELD_PORT, remote.port);
+    field_default(&span, SPAN_FIELD_PEER_SERVICE, remote.service);
+    field_default(&span, SPAN_FIELD_ADDRESS, remote.address);
+    field_default(&span, SPAN_FIELD_PORT, remote.port);
     span_batch_describe_resource(sink->batch, resource, slice_of("service.name"), local.service);
     span_sink_add(sink, json, resource, &span);
     span_sink_relieve(sink, NULL);
