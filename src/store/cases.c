@@ -105,19 +105,19 @@ TimeMs cases_last_end(Store *store, const char *instance, TimeMs time) {
                            SQL_TEXT(instance), SQL_INTEGER(time)));
 }
 
-#define EXPIRABLE                                                                                  \
+#define UNANNOTATED                                                                                \
     " FROM incidents WHERE instance = ?"                                                           \
-    " AND EXISTS (SELECT 1 FROM cases WHERE cases.id = incidents.id AND done)"                     \
-    " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number)"
+    " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number)"                          \
+    " AND EXISTS (SELECT 1 FROM cases WHERE cases.id = incidents.id"
 
 TimeMs cases_first_end(Store *store, const char *instance) {
     TimeMs end = query_run(
-        QUERY(store, "SELECT end_ms" EXPIRABLE " ORDER BY end_ms LIMIT 1", SQL_TEXT(instance)));
+        QUERY(store, "SELECT end_ms" UNANNOTATED ") ORDER BY end_ms LIMIT 1", SQL_TEXT(instance)));
     return end ? end : INT64_MAX;
 }
 
 void cases_expire(Store *store, const char *instance, TimeMs before, GArray *removed) {
-    Query query = QUERY(store, "DELETE" EXPIRABLE " AND end_ms < ? RETURNING id",
+    Query query = QUERY(store, "DELETE" UNANNOTATED " AND done) AND end_ms < ? RETURNING id",
                         SQL_TEXT(instance), SQL_INTEGER(before));
     while (query_next(&query)) {
         g_array_append_vals(removed, &(uint64_t){query_id(&query, 0)}, 1);

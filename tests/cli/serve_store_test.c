@@ -1,4 +1,4 @@
-/* `culprit serve` with a store that fails. */
+/* `culprit serve` with a store that fails, or a clock that is wrong. */
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -7,6 +7,7 @@
 #include "support/daemon.h"
 #include "support/mock.h"
 #include "support/scratch.h"
+#include "support/servers.h"
 #include "support/story.h"
 
 /* The story is in a file that grows as the test says, so nothing depends on speed. */
@@ -117,12 +118,36 @@ TEST(with_a_damaged_store_an_incident_is_told) {
     }
 }
 
+static void assert_incidents_at(const Scratch *scratch, TimeMs clock, const char *count) {
+    g_autoptr(Daemon) daemon =
+        daemon_start(scratch_folder(scratch), "--clock %" G_GINT64_FORMAT, clock / SECOND_MS);
+    g_auto(Answer) status = daemon_await(daemon, "/api/v1/status", "ready", "true");
+    g_auto(Answer) list = daemon_get(daemon, "/api/v1/incidents");
+    assert_json(list.json, "total", count);
+}
+
+TEST(a_run_with_the_clock_a_year_ahead_loses_no_incident_and_misses_none_after) {
+    TimeMs end = g_get_real_time() / G_TIME_SPAN_MINUTE * MINUTE_MS;
+    g_autofree char *history = story_history("60. 10D 60. 10C 10.", "", MINUTE_MS, end);
+    g_autoptr(Server) server = server_start_prometheus(&(ServerSetup){.history = history});
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autofree char *config =
+        g_strdup_printf("prometheus: %s\nstep: 1min\nstore: store.db\nserve: {catch_up: 12h, "
+                        "retention: 6h}\nslo: " STORY_SLO "\n" STORY_TOPOLOGY,
+                        server_url(server));
+    scratch_write(scratch, "culprit.yaml", config);
+    assert_incidents_at(scratch, end - 40 * MINUTE_MS, "1");
+    assert_incidents_at(scratch, end + 365 * DAY_MS, "1");
+    assert_incidents_at(scratch, end, "2");
+}
+
 int main(void) {
     signal(SIGXFSZ, SIG_IGN); /* which the daemon inherits: a full disk sends no signal */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_a_full_disk_an_incident_is_told_once_and_stored_when_there_is_room),
         cmocka_unit_test(on_a_full_disk_an_alert_is_refused_but_still_diagnosed),
         cmocka_unit_test(with_a_damaged_store_an_incident_is_told),
+        cmocka_unit_test(a_run_with_the_clock_a_year_ahead_loses_no_incident_and_misses_none_after),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

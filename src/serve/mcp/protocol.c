@@ -250,7 +250,8 @@ McpReply mcp_answer(const McpHost *host, const char *message, size_t size,
         return refusal(&request, STATUS_BAD, INVALID_REQUEST, "a message may have 256 KiB", NULL);
     }
     if (!json_read("the message", message, size, event_take, &tree, NULL) || !tree.root) {
-        return refusal(&request, STATUS_BAD, PARSE_ERROR, "the message is not one JSON value", NULL);
+        return refusal(&request, STATUS_BAD, PARSE_ERROR, "the message is not one JSON value",
+                       NULL);
     }
     const JsonNode *root = tree.root->kind == JSON_OBJECT_START ? tree.root : NULL;
     const JsonNode *id = root ? json_node_member(root, "id") : NULL;

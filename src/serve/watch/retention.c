@@ -27,7 +27,7 @@ void retention_advance(const Outlook *outlook, TimeMs progress, TimeMs from, Sto
     }
     /* Up to the first incident's end there is nothing to lose. */
     TimeMs harmless = gain > 0 ? cases_first_end(store, config_instance(outlook->config)) : 0;
-    TimeMs retention = clock.retention ? clock.retention : progress;
+    TimeMs retention = clock.retention ? MIN(clock.retention, progress) : progress;
     clock.retention = MAX(retention, MIN(end, MAX(retention + gain, harmless)));
     clock.progress = end;
     watch_clock_write(store, job, clock);

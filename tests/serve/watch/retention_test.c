@@ -11,11 +11,8 @@ enum { YEAR_EPOCHS = 365 * 24 * 60 };
 
 /* As a watcher of a server does, which judges up to the clock whether there is data or not. */
 static void progress_leap(Vigil *vigil, int epoch) {
-    g_autoptr(Intake) intake = intake_new(vigil->config, 0, NULL, NULL);
     TimeRange window = {STORY_TIME(epoch - 60), STORY_TIME(epoch)};
-    g_autoptr(GArray) held = g_array_new(false, false, sizeof(HeldBound));
-    g_autoptr(Outlook) outlook =
-        outlook_of(vigil->config, intake, NULL, window, (TimeRange){0}, held, NULL, NULL);
+    const Outlook *outlook = &(Outlook){.config = vigil->config, .window = window};
     sql_begin(vigil->store, SQL_WRITE);
     retention_advance(outlook, progress_read(vigil->store, "default"), window.start, vigil->store);
     progress_write(vigil->store, "default", window.end);
