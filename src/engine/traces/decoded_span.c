@@ -104,7 +104,9 @@ SpanKind span_kind_named(Slice name) {
         [SPAN_INTERNAL] = "internal", [SPAN_SERVER] = "server",     [SPAN_CLIENT] = "client",
         [SPAN_PRODUCER] = "producer", [SPAN_CONSUMER] = "consumer",
     };
-    slice_take(&name, "SPAN_KIND_");
+    if (!slice_is_empty(name)) {
+        slice_take(&name, "SPAN_KIND_");
+    }
     for (SpanKind kind = SPAN_INTERNAL; kind < SPAN_KIND_COUNT; kind++) {
         if (slice_is_among(name, (const char *const[]){names[kind], NULL})) {
             return kind;

@@ -22,9 +22,8 @@ char *span_text_write(Slice text, char *out) {
 
 /* Leaves the path in `url`, and returns the host and port, without a user or password. */
 static Slice url_take_authority(Slice *url) {
-    const char *colon = slice_find(*url, ':');
-    Slice rest = {colon, url->end};
-    if (!slice_take(&rest, "://")) {
+    Slice rest = {slice_find(*url, ':'), url->end};
+    if (slice_is_empty(rest) || !slice_take(&rest, "://")) {
         return (Slice){0};
     }
     Slice authority = {rest.at, rest.at};
@@ -39,7 +38,7 @@ static Slice url_take_authority(Slice *url) {
 char *operation_name_write(const DecodedSpan *span, char *out) {
     Slice method = span->fields[SPAN_FIELD_HTTP_METHOD];
     Slice name = span->name;
-    if (!slice_take(&name, "HTTP ")) {
+    if (!slice_is_empty(name) && !slice_take(&name, "HTTP ")) {
         slice_take(&name, "http ");
     }
     bool is_bare = span->kind != SPAN_CLIENT && !slice_is_empty(method) &&

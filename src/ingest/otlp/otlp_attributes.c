@@ -15,7 +15,7 @@ char *otlp_text_copy(Slice text) {
 void otlp_attributes_add(OtlpAttributes *attributes, Slice key, Slice value) {
     if (!slice_is_empty(key) && !slice_is_empty(value) && attributes->len < 2 * MOST_ATTRIBUTES) {
         g_ptr_array_add(attributes, otlp_text_copy(key));
-        g_ptr_array_add(attributes, otlp_text_copy(value));
+        g_ptr_array_add(attributes, g_strstrip(otlp_text_copy(value)));
     }
 }
 

@@ -5,7 +5,7 @@
 
 static SpanKind kind_read(JsonCursor *json) {
     Slice text = json_text(json);
-    int number = slice_length(text) == 1 ? *text.at - '0' : -1;
+    int number = otlp_enum(text);
     return number >= 0 && number < SPAN_KIND_COUNT ? (SpanKind)number : span_kind_named(text);
 }
 
@@ -13,7 +13,7 @@ static bool status_is_error(JsonCursor *json) {
     bool failed = false;
     for (bool open = json_enter(json, '{'); open && json_find_member(json, "code");) {
         Slice code = json_text(json);
-        failed = slice_equals(code, "2") || slice_ends_with(code, "ERROR");
+        failed = otlp_enum(code) == 2 || slice_ends_with(code, "ERROR");
     }
     return failed;
 }

@@ -51,7 +51,7 @@ static int64_t severity_read(JsonCursor *json) {
             return 4 * (int64_t)i + 1;
         }
     }
-    return slice_length(text) <= 2 && slice_is_all(text, G_ASCII_DIGIT) ? slice_number(text) : 0;
+    return MAX(otlp_enum(text), 0);
 }
 
 static void body_read(JsonCursor *json, OtlpLogRecord *record) {
@@ -174,7 +174,7 @@ static void data_read(JsonCursor *json, OtlpMetric *metric) {
             }
         } else if (slice_equals(key, "aggregationTemporality")) {
             Slice text = json_text(json);
-            metric->is_delta = slice_equals(text, "1") || slice_ends_with(text, "DELTA");
+            metric->is_delta = otlp_enum(text) == 1 || slice_ends_with(text, "DELTA");
         } else if (slice_equals(key, "isMonotonic")) {
             metric->is_monotonic = slice_equals(json_text(json), "true");
         } else {

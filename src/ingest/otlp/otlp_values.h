@@ -4,6 +4,14 @@
 #include "engine/traces/decoded_span.h"
 #include "ingest/otlp/json_cursor.h"
 
+/* An enum's number, also as 2.0, which is how data frames write it back; -1 for a name. */
+static inline int otlp_enum(Slice text) {
+    Slice digits = slice_take_all(&text, G_ASCII_DIGIT);
+    bool is_whole = slice_is_empty(text) || slice_equals(text, ".0");
+    return is_whole && !slice_is_empty(digits) && slice_length(digits) <= 2 ? slice_number(digits)
+                                                                            : -1;
+}
+
 /* An AnyValue as text; empty for an array or a map. */
 static inline Slice otlp_value(JsonCursor *json) {
     Slice value = {0};

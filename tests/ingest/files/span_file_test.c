@@ -80,7 +80,8 @@ TEST(other_spellings_of_otlp_read_alike) {
         "name\",\"value\":{"
         "\"string_value\":\"web\"}}]},\"scope_spans\":[{\"spans\":[{\"trace_id\":\"1\",\"span_id\":"
         "\"A\",\"name\":"
-        "\"home\",\"start_time_unix_nano\":\"1772442000000000000\",\"end_time_unix_nano\":"
+        "\"home\",\"kind\":2.0,\"start_time_unix_nano\":\"1772442000000000000\",\"end_time_unix_"
+        "nano\":"
         "\"1772442000250000000\",\"events\":null,\"attributes\":[{\"key\":\"http.status_code\","
         "\"value\":{"
         "\"int_value\":503}}]}]}]}]}]\r\n\r\n",
