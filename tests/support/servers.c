@@ -213,6 +213,10 @@ const char *server_url(const Server *server) {
     return server->url;
 }
 
+GPid server_process(const Server *server) {
+    return server->process;
+}
+
 void server_await(const Server *server, const char *path, const char *text) {
     for (gint64 end = g_get_monotonic_time() + SERVER_PATIENCE;; g_usleep(SERVER_PAUSE)) {
         g_auto(HttpResponse) response = server_ask(server, path, NULL);

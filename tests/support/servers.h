@@ -31,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
 /* "http://127.0.0.1:PORT"; https if the web configuration has TLS. */
 const char *server_url(const Server *server);
 
+GPid server_process(const Server *server);
+
 /* Asks for `path` until the answer is a success that contains `text`; for a minute at most. */
 void server_await(const Server *server, const char *path, const char *text);
 

@@ -3,9 +3,9 @@ import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 import { axisRange, extremes } from "./chart_axis";
 import { colour, drawMarks, drawOverflow, limitsOf, type Marks } from "./chart_marks";
+import { timeLabel, timeTicks } from "./chart_ticks";
 import { fill, h } from "./dom";
-import { clockOf, dayOf, instant, multipleFor, quantity } from "./format";
-import { preferences } from "./preferences";
+import { clockOf, instant, multipleFor, quantity } from "./format";
 import type { Curve, Span } from "./types";
 
 export class Cursor extends EventTarget {
@@ -113,10 +113,14 @@ export class Chart extends HTMLElement {
     };
     const [divisor, symbol] = multipleFor(top, this.options.curve.unit);
     const steps = Array.from({ length: 30 }, (_, i) => 10 ** (i - 14));
-    const timeLabel = (time: number) =>
-      clockOf(time) === "00:00" ? dayOf(time).slice(5) : clockOf(time);
     return [
-      { ...common, size: 24, space: 72, values: (_, times) => times.map(timeLabel) },
+      {
+        ...common,
+        size: 24,
+        space: 1,
+        splits: (plot, _, start, end) => timeTicks(start, end, plot.bbox.width / devicePixelRatio),
+        values: (_, times) => times.map(timeLabel),
+      },
       {
         ...common,
         space: this.options.large ? 36 : 26,
@@ -140,8 +144,7 @@ export class Chart extends HTMLElement {
     const ignore = () => null;
     return {
       ms: 1,
-      tzDate: (time) => uPlot.tzDate(new Date(time), preferences.zone),
-      padding: [large ? 22 : 8, 22, 0, 0],
+      padding: [large ? 22 : 8, 26, 0, 0],
       legend: { show: false },
       cursor: {
         y: false,

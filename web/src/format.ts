@@ -76,6 +76,12 @@ function calendar(time: string | number) {
   return { day, clock };
 }
 
+/** How many milliseconds the reader's zone is ahead of UTC. */
+export function offsetAt(time: number) {
+  const { day, clock } = calendar(time);
+  return Date.parse(`${day}T${clock}Z`) - Math.floor(time / 1000) * 1000;
+}
+
 export const dayOf = (time: string | number) => calendar(time).day;
 
 /** With seconds only if there are any. */

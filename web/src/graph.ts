@@ -58,10 +58,15 @@ function drawNode(node: GraphNode, { x, y, width }: dagre.Node) {
       class: `node ${node.kind ?? ""}${node.chosen ? " chosen" : ""}`,
       transform: `translate(${x - width / 2} ${y - NODE_HEIGHT / 2})`,
       role: node.onSelect ? "button" : "img",
+      "data-key": node.id,
       tabindex: node.onSelect && 0,
       onclick: node.onSelect,
-      onkeydown: (event) =>
-        ["Enter", " "].includes((event as KeyboardEvent).key) && node.onSelect?.(),
+      onkeydown: (event) => {
+        if (["Enter", " "].includes((event as KeyboardEvent).key)) {
+          event.preventDefault();
+          node.onSelect?.();
+        }
+      },
     },
     svg("title", {}, `${node.name}: ${node.detail}`),
     svg("rect", { class: "box", width, height: NODE_HEIGHT, rx: 6 }),
@@ -228,7 +233,8 @@ export function graph(name: string, nodes: GraphNode[], edges: GraphEdge[], room
     picture,
   );
   // Where it must scroll, it starts at its hottest node.
-  const scroll = () => frame.scrollTo(focus * frame.scrollWidth - frame.clientWidth / 2, 0);
+  const scroll = () =>
+    frame.scrollLeft === 0 && frame.scrollTo(focus * frame.scrollWidth - frame.clientWidth / 2, 0);
   new ResizeObserver(scroll).observe(frame);
   return frame;
 }

@@ -50,12 +50,28 @@ export interface Chance {
   probability: number;
 }
 
+export interface Reason {
+  text: string;
+  /** What it adds to the log-odds; null if that was not kept. */
+  weight: number | null;
+  series: string | null;
+}
+
+export interface Explanation {
+  component: string;
+  probability: number | null;
+  reasons: Reason[];
+  not_measured: string[];
+  weighed: boolean;
+}
+
 export interface Cause {
   component: string;
   probability: number;
   part: string | null;
   parts: Chance[];
   replica: string | null;
+  reasons?: Reason[];
 }
 
 export interface Symptom {
@@ -91,6 +107,16 @@ export interface Match extends Span, Annotation {
   differences: { series: string; message: string | null; now: number; then: number }[];
 }
 
+/** A slice of the requests that holds the damage. */
+export interface Affected {
+  labels: Record<string, string>;
+  component: string;
+  symptom: string;
+  /** Its shares of all requests, and of the added time or errors. */
+  requests: number | null;
+  damage: number;
+}
+
 export interface Slo {
   expression: string;
   broke: boolean;
@@ -109,9 +135,16 @@ export interface Incident extends Span {
   causes: Cause[];
   symptoms: Symptom[];
   changes: Change[];
+  affected?: Affected[];
   problems: Chance[];
   sensors: { name: string; confidence: number | null }[];
-  not_seen: { kind: string; text: string; start: string | null; end: string | null }[];
+  not_seen: {
+    kind: string;
+    component: string | null;
+    text: string;
+    start: string | null;
+    end: string | null;
+  }[];
   load: {
     change: "unmeasured" | "normal" | "higher" | "lower" | "mix";
     ratio: number | null;

@@ -107,6 +107,23 @@ export async function assertSound(page: Page, name: string) {
   await nextFrame(page);
 }
 
+/** The text that each chart draws, after the page is loaded afresh. */
+export async function chartLabels(page: Page, charts: Locator) {
+  await page.addInitScript(() => {
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+      this.canvas.dataset.labels = `${this.canvas.dataset.labels ?? ""}${text}|`;
+      fillText.call(this, text, ...place);
+    };
+  });
+  await page.reload();
+  await charts.first().locator("canvas[data-labels]").waitFor();
+  const texts = await charts
+    .locator("canvas[data-labels]")
+    .evaluateAll((canvases) => canvases.map(({ dataset }) => dataset.labels ?? ""));
+  return texts.map((text) => [...new Set(text.split("|"))]);
+}
+
 /** Presses Tab until it has the focus. */
 export async function tabTo(target: Locator) {
   await target.waitFor();

@@ -142,3 +142,52 @@ test("a correction leads the headline and the list, and can be undone or withdra
     await page.goto(at("incidents"));
     await shows(row(page, first).locator("[data-name=Cause]"), "web corrected");
   }));
+
+test("two faults are kept as two, and a component that does not exist gets a word", () =>
+  visit(at(`incidents/${first}`), async (page) => {
+    await page.getByLabel("Other faults").fill("web/cpu");
+    await button(page, "Confirm").click();
+    await shows(page.locator("h1"), `${DB}, disk and web, cpu`);
+    await page.getByLabel("Component").fill("mailre");
+    await page.keyboard.press("Enter");
+    await said(page, 'did you mean the component "mailer"');
+    assert.equal(annotation(first)?.also, "web/cpu");
+  }));
+
+test("a problem keeps its fix, and is renamed, merged and split", async () => {
+  await annotate(first, { label: "bakup", component: DB, note: "moved it" });
+  await annotate(second, { label: "bakup", component: DB });
+  await annotate(third, { label: "deploys", component: "web" });
+  const labels = () => [first, second, third].map((id) => annotation(id)?.label).join();
+  await visit(at("incidents?search=it moved"), async (page) => {
+    const relabel = async (label: string, name: string, title: string) => {
+      await page.getByLabel("New label").fill(label);
+      await button(page, name).click();
+      await said(page, `now in ${label}`);
+      await page.locator("main[aria-busy=false]").waitFor();
+      await shows(page.locator("h1"), title);
+    };
+    await region(page, "Recurring problems").getByRole("link", { name: "bakup" }).click();
+    await relabel("backup", "Rename", "backup");
+    await page.getByLabel("What fixes it").fill(LINES);
+    await button(page, "Save").click();
+    await said(page, "fix is saved");
+    await relabel("deploys", "Merge into it", "deploys");
+    assert.equal(labels(), "deploys,deploys,deploys");
+    await button(page, "Undo").click();
+    await shows(page.locator("h1"), "backup");
+    await page.getByLabel(`Choose ${second.slice(0, 8)}`).check();
+    await relabel("vacuum", "Split off the 1 chosen", "vacuum");
+    assert.equal(labels(), "backup,vacuum,deploys");
+    await page.goto(at(`incidents/${second}`));
+    await shows(region(page, "Similar incidents"), "edit the crontab");
+  });
+});
+
+test("the page cites what the Markdown does, and nothing later", async () => {
+  await annotate(second, { label: "backup", component: DB });
+  await visit(at(`incidents/${first}`), async (page) => {
+    await shows(region(page, "Similar incidents"), "No stored incident");
+    assert.doesNotMatch(service.culprit("incidents", first, "--markdown", "-"), /Seen before/);
+  });
+});

@@ -144,6 +144,18 @@ test("the list shows what recurs, confirms, searches, and leads to a comparison"
     );
   }));
 
+test("any node says what speaks for it and against it", () =>
+  visit(at(`incidents/${first}`), async (page) => {
+    const node = page.getByRole("button", { name: `${DB}:` });
+    const dialog = page.getByRole("dialog");
+    await node.press("Enter");
+    await shows(dialog.getByRole("listitem"), "disk");
+    await dialog.getByLabel("Component").selectOption("web");
+    await shows(dialog.getByRole("heading"), "Why not web?");
+    await page.keyboard.press("Escape");
+    await node.and(page.locator(":focus")).waitFor();
+  }));
+
 test("the belief network is drawn, and a node lists its arcs", () =>
   visit(at(""), async (page) => {
     await tabTo(page.getByRole("link", { name: "Beliefs" }));

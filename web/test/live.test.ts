@@ -3,7 +3,16 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import type { Page } from "playwright-core";
-import { browser, button, expectFaults, refresh, region, shows, visit } from "./browser";
+import {
+  browser,
+  button,
+  chartLabels,
+  expectFaults,
+  refresh,
+  region,
+  shows,
+  visit,
+} from "./browser";
 import { serve } from "./server";
 import { MINUTES, ONSETS, Service, SLO } from "./service";
 
@@ -152,6 +161,22 @@ test("a chosen theme outranks the system's", () =>
     }
     assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
   }));
+
+test("a comparison has one scale, and says which incident is which", async () => {
+  const calm = { start: service.time(40), end: service.time(50), store: true };
+  await server.post("diagnoses", calm);
+  const ids = service.incidents().map(({ id }) => id);
+  const pair = ids.slice(-2);
+  await visit(`${server.url}#/compare/${pair.join("/")}`, async (page) => {
+    const panels = page.getByRole("region", { name: /^SLO in / });
+    const [a, b] = await chartLabels(page, panels);
+    const values = (labels: string[] = []) => labels.filter((text) => /\d m?s$/.test(text));
+    assert(values(a).length > 1);
+    assert.deepEqual(values(a), values(b));
+    const titles = pair.map((id) => `SLO in ${id.slice(0, 8)}`);
+    assert.deepEqual(await panels.getByRole("heading").allInnerTexts(), titles);
+  });
+});
 
 test("ticks for comparing outlast paging", () =>
   visit(`${server.url}#/incidents?offset=2`, async (page) => {

@@ -4,7 +4,17 @@ import { after, test } from "node:test";
 import type { Locator } from "playwright-core";
 import { extremes } from "../src/chart_axis";
 import type { Curve, Diagnoses } from "../src/types";
-import { assertSound, browser, PHONE, pointOn, region, shows, tabTo, visit } from "./browser";
+import {
+  assertSound,
+  browser,
+  chartLabels,
+  PHONE,
+  pointOn,
+  region,
+  shows,
+  tabTo,
+  visit,
+} from "./browser";
 import { CACHE, DB, DEPLOY, LABEL, MARKUP_IN_LOG, NOTE, ONSETS, SECRETS, Service } from "./service";
 
 const service = new Service();
@@ -92,6 +102,40 @@ test("mouse, keyboard and finger move one cursor on all charts", async () => {
       assert.match((await readouts(page.getByRole("slider"))).join(), /^\d\d:\d\d$/);
     },
     { viewport: PHONE, hasTouch: true },
+  );
+});
+
+test("a node says why, without a server", () =>
+  visit(recurrence, async (page) => {
+    await page.getByRole("button", { name: `${DB}:` }).click();
+    await shows(page.getByRole("dialog").getByRole("listitem"), "disk");
+  }));
+
+test("the start of an id opens its incident, and no other", () =>
+  visit(`${url("all.html")}#${first.slice(0, 8)}`, async (page) => {
+    await shows(region(page, "Answer"), `Incident ${first.slice(0, 8)}`);
+    await page.goto(`${url("all.html")}#${first}0`);
+    await shows(page.locator("h1"), "No incident starts with");
+  }));
+
+test("a short incident's charts have times on them, on a phone too", async () => {
+  const rows = [...Array(200).keys()].map((second) => {
+    const level = second >= 140 && second < 175 ? 9 : 1;
+    return `${1772409666 + second},${level},${10 * level + (second % 3)}\n`;
+  });
+  service.write("short.csv", `time,latency_seconds,db_cpu_percent\n${rows.join("")}`);
+  service.write("short.yaml", "inputs: [short.csv]\nslo: latency_seconds < 2");
+  service.culprit("diagnose", "--config", "short.yaml", "--html", "short.html");
+  await visit(
+    url("short.html"),
+    async (page) => {
+      const charts = await chartLabels(page, page.getByRole("slider"));
+      assert(charts.length >= 2);
+      for (const labels of charts) {
+        assert(labels.filter((text) => /^\d\d:\d\d/.test(text)).length >= 2, labels.join());
+      }
+    },
+    { viewport: { ...PHONE, width: 320 } },
   );
 });
 

@@ -4,9 +4,11 @@ import type {
   Change,
   Curve,
   Diagnoses,
+  Explanation,
   FullIncident,
   Incident,
   Limits,
+  Span,
 } from "../types";
 
 export interface Watched {
@@ -58,6 +60,20 @@ export interface Problem extends Annotation {
   incidents: string[];
 }
 
+export interface ListedIncident extends Span {
+  id: string;
+  annotation: Annotation;
+}
+
+export interface ProblemEdit {
+  label?: string;
+  rename?: string;
+  merge_into?: string;
+  /** Only these take the new label. */
+  incidents?: string[];
+  note?: string;
+}
+
 export interface BeliefNode {
   name: string;
   kind: string;
@@ -81,6 +97,16 @@ export interface Network {
   lessons: number;
   nodes: BeliefNode[];
   arcs: BeliefArc[];
+}
+
+export interface Lesson extends Span {
+  /** Null for a drill or a labelled window. */
+  incident: string | null;
+  label: string | null;
+  cause: string | null;
+  signals: string[];
+  /** Why it taught nothing. */
+  obstacle: string | null;
 }
 
 export interface Accuracy {
@@ -193,8 +219,13 @@ export const api = {
   changes: (query: Query) => get<{ changes: Change[] }>("changes", query),
   incidents: (query: Query) =>
     get<Diagnoses<Incident & Watched> & { total: number }>("incidents", query),
-  problems: (query: Query) => get<{ problems: Problem[] }>("problems", query),
+  problems: (query: Query) =>
+    get<{ problems: Problem[]; incidents: ListedIncident[] }>("problems", query),
+  editProblem: (edit: ProblemEdit) => request("problems", edit),
   beliefs: () => get<Network>("beliefs"),
+  lessons: () => get<{ lessons: Lesson[] }>("lessons"),
+  why: (id: string, component: string) =>
+    get<Explanation>(`${incidentPath(id)}/why`, { component }),
   models: () => get<{ instance: string; models: Model[]; accuracy: Period[] }>("models"),
   incident: async (id: string) => one(incidentPath(id)),
   annotate: (id: string, change: AnnotationChange, if_version: string) =>

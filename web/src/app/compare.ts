@@ -7,6 +7,7 @@ import { answerView } from "../incident/answer";
 import { cardGrid, evidenceCard, exhibitsOf } from "../incident/evidence";
 import { timelinePanel } from "../incident/timeline";
 import { topologyPanel } from "../incident/topology";
+import { showWhy } from "../incident/why";
 import type { FullIncident } from "../types";
 import { faint, panel, remark } from "../widgets";
 import { api } from "./api";
@@ -49,6 +50,9 @@ function ownPanel({ incident, cursor }: Side, shared: string[]) {
   );
 }
 
+const asking = (incident: FullIncident) => (first: string) =>
+  showWhy(incident, first, (component) => api.why(incident.id, component));
+
 export const comparePage: Page = async ({ ids: [first = "", second = ""] }) => {
   const [{ incident: a }, { incident: b }] = await Promise.all([
     api.incident(first),
@@ -79,7 +83,9 @@ export const comparePage: Page = async ({ ids: [first = "", second = ""] }) => {
         faint(count(shared.length, "sign")),
         shared.map((series) => sharedRow(series, sides)),
       ),
-    pair(({ incident }) => topologyPanel(incident, `Where ${shortId(incident.id)} started`)),
+    pair(({ incident }) =>
+      topologyPanel(incident, asking(incident), `Where ${shortId(incident.id)} started`),
+    ),
   ];
   return { title: `${shortId(a.id)} and ${shortId(b.id)}`, content };
 };

@@ -14,7 +14,7 @@ import type { Annotation, FullIncident, Incident } from "../types";
 import { badge, faint, panel } from "../widgets";
 import { type AnnotationChange, api, Conflict, type Watched } from "./api";
 import { draftOf, settleDraft, withDraft } from "./drafts";
-import { type Action, field, form, type Visit } from "./page";
+import { type Action, field, form, noteField, type Visit } from "./page";
 
 const MOST_ALTERNATIVES = 4;
 const BLANK = { label: "", component: "", part: "", note: "" };
@@ -121,21 +121,14 @@ function annotationForm(incident: FullIncident & Watched, visit: Visit) {
   const { id, annotation, exhibits } = incident;
   const text = (label: string, name: keyof Annotation, more = {}) =>
     field(label, { name, value: annotation[name] ?? "", autocomplete: "off", ...more });
-  const note = h("textarea", { name: "note", rows: 2 });
-  note.defaultValue = annotation.note ?? "";
-  note.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-    if (key === "Enter" && (ctrlKey || metaKey)) {
-      note.form?.requestSubmit();
-    }
-  });
   const withdraw = () => visit.act(annotating(incident, BLANK, "The annotation is withdrawn."));
   const element = form(
     () => save(incident, {}, visit),
     text("Label", "label"),
     text("Component", "component", { list: "components" }),
     text("Part", "part", { placeholder: "such as disk" }),
-    text("Other faults", "also", { placeholder: "such as web/cpu + api" }),
-    h("label", "field note", faint("What fixed it"), note),
+    text("Other faults", "also", { placeholder: "web/cpu + api" }),
+    noteField("What fixed it", annotation.note),
     h(
       "datalist",
       { id: "components" },

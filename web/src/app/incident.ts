@@ -18,7 +18,7 @@ async function download(id: string, format: string, ending: string) {
   return undefined;
 }
 
-function toolbar({ id, open, merged_into, alerts }: Incident & Watched, visit: Visit) {
+function toolbar({ id, open, merged_into, alerts, annotation }: Incident & Watched, visit: Visit) {
   const button = (name: string, format: string, ending: string) => {
     const work = () => download(id, format, ending);
     return h(
@@ -34,6 +34,7 @@ function toolbar({ id, open, merged_into, alerts }: Incident & Watched, visit: V
       "div",
       "controls",
       link("incidents", "← Incidents"),
+      annotation.label && link(`problems/${id}`, `All of ${annotation.label}`),
       open && badge("alarm", "Open"),
       merged_into && link(`incidents/${merged_into}`, `Merged into ${shortId(merged_into)}`),
       alerts.length > 0 && faint(`Explains the alerts ${alerts.join(", ")}`),
@@ -59,6 +60,7 @@ export const incidentPage: Page = async (visit) => {
   const onSelect = (span: Span) => go("diagnose", { ...span, instance });
   const view = incidentView(incident, warnings, {
     actions: feedbackPanel(incident, visit),
+    explain: (component) => api.why(incident.id, component),
     links: ({ id }) => [
       link(`incidents/${id}`, "Open"),
       " · ",

@@ -1,12 +1,14 @@
 // The stored incidents, and the problems that recur among them.
-import { type Child, fill, h } from "../dom";
+import { type Child, h } from "../dom";
 import { count, duration, instant, lengthOf, shortId } from "../format";
 import { answerOf, causesOf, problemName } from "../incident/answer";
+import { preferences } from "../preferences";
 import type { Incident } from "../types";
 import { badge, faint, meter, panel, remark, table } from "../widgets";
 import { api, type Problem, type Watched } from "./api";
 import { confirmButton } from "./feedback";
 import { form, go, heading, link, type Page, type Visit } from "./page";
+import { selection } from "./selection";
 
 const PAGE_SIZE = 50;
 
@@ -21,7 +23,7 @@ function problem(incident: Incident & Watched, visit: Visit) {
   const name = problemName(incident.annotation);
   const { also } = answerOf(incident);
   return name
-    ? h("span", "settled", name)
+    ? h("span", "settled", incident.annotation.label ? link(`problems/${incident.id}`, name) : name)
     : [
         confirmButton(incident, visit, also?.length ? "Confirm these" : "Confirm"),
         incident.known_as && faint(` like ${incident.known_as}`),
@@ -59,16 +61,16 @@ export function incidentTable(
     : remark("No incidents.");
 }
 
-function problemsPanel(problems: Problem[]) {
+function problemsPanel(problems: Problem[], search?: string) {
   const recurring = problems.filter((each) => each.count > 1);
   const costliest = Math.max(...recurring.map((problem) => problem.cost_seconds));
   const rows = recurring.map(
     ({ label, component, note, count, cost_seconds: seconds, incidents: [last = "", before] }) => [
-      label ? link("incidents", h("b", {}, label), { search: label }) : `like ${shortId(last)}`,
+      link(`problems/${last}`, label ? h("b", {}, label) : `like ${shortId(last)}`),
       component,
       String(count),
       meter(seconds / costliest, duration(1000 * seconds)),
-      note,
+      h("span", "lines", note),
       [
         link(`incidents/${last}`, "Open"),
         " · ",
@@ -81,58 +83,31 @@ function problemsPanel(problems: Problem[]) {
     faint("costliest first"),
     rows.length > 0
       ? table(["Problem", "Where", "Times", "Cost", "What fixed it", "Latest"], rows)
-      : remark("Nothing has happened twice."),
+      : remark(
+          search ? "No recurring problem matches this search." : "Nothing has happened twice.",
+        ),
   );
 }
 
-/** For a comparison. They may be on different pages of the list. */
-const chosen = new Set<string>();
+const toCompare = new Set<string>();
 
 /** A checkbox for each incident, and a button that needs two of them. */
 function comparison() {
-  const compare = () => go(`compare/${[...chosen].join("/")}`);
+  const compare = () => go(`compare/${[...toCompare].join("/")}`);
   const button = h("button", { onclick: compare }, "Compare two");
-  const boxes: HTMLInputElement[] = [];
-  const clear = h("button", { "data-key": "clear" });
-  const update = () => {
-    button.disabled = chosen.size !== 2;
-    clear.hidden = chosen.size === 0;
-    fill(clear, `Clear ${chosen.size} chosen`);
-    for (const box of boxes) {
-      box.checked = chosen.has(box.value);
-    }
-  };
-  clear.addEventListener("click", () => {
-    chosen.clear();
-    update();
+  const { clearButton, checkbox } = selection(toCompare, () => {
+    button.disabled = toCompare.size !== 2;
   });
-  update();
-  const checkbox = (id: string) => {
-    const toggle = () => {
-      if (!chosen.delete(id)) {
-        chosen.add(id);
-      }
-      update();
-    };
-    const box = h("input", {
-      type: "checkbox",
-      value: id,
-      checked: chosen.has(id),
-      "aria-label": `Choose ${shortId(id)}`,
-      onchange: toggle,
-    });
-    boxes.push(box);
-    return box;
-  };
-  return { buttons: h("div", "controls", clear, button), checkbox };
+  return { buttons: h("div", "controls", clearButton, button), checkbox };
 }
 
 export const incidentsPage: Page = async (visit) => {
   const { search } = visit.query;
+  const timezone = preferences.zone;
   const offset = Number(visit.query.offset) || 0;
   const [{ incidents, total }, { problems }] = await Promise.all([
-    api.incidents({ search, offset: String(offset), limit: String(PAGE_SIZE) }),
-    api.problems({ search }),
+    api.incidents({ search, timezone, offset: String(offset), limit: String(PAGE_SIZE) }),
+    api.problems({ search, timezone }),
   ]);
   const turn = (name: string, to: number) =>
     to >= 0 && to < total && link("incidents", name, { search, offset: String(to) });
@@ -141,7 +116,7 @@ export const incidentsPage: Page = async (visit) => {
     name: "search",
     value: search,
     "aria-label": "Search",
-    placeholder: "Label, component or note",
+    placeholder: "Cause, label, note, id or date",
   });
   const { buttons, checkbox } = comparison();
   const content = [
@@ -149,7 +124,7 @@ export const incidentsPage: Page = async (visit) => {
       "Incidents",
       form((query) => go("incidents", query), box, h("button", {}, "Search")),
     ),
-    problemsPanel(problems),
+    problemsPanel(problems, search),
     panel(
       count(total, "incident"),
       buttons,

@@ -15,12 +15,14 @@ import { incidentsPage } from "./incidents";
 import { livePage } from "./live";
 import { modelsPage } from "./models";
 import { banner, field, form, heading, link, type Page, type View, type Visit } from "./page";
+import { problemPage } from "./problem";
 import { redraw } from "./redraw";
 
 const PAGES = new Map<string, Page>([
   ["", livePage],
   ["diagnose", diagnosePage],
   ["incidents", (visit) => (visit.ids[0] ? incidentPage : incidentsPage)(visit)],
+  ["problems", problemPage],
   ["compare", comparePage],
   ["beliefs", beliefsPage],
   ["models", modelsPage],
@@ -106,7 +108,8 @@ function tick() {
 function markTab(name: string) {
   const tabs = Object.entries(TABS).map(([tab, title]) => {
     const anchor = link(tab, title);
-    anchor.ariaCurrent = tab === name ? "page" : null;
+    anchor.ariaCurrent =
+      tab === (["problems", "compare"].includes(name) ? "incidents" : name) ? "page" : null;
     return anchor;
   });
   fill(nav, tabs);

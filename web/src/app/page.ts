@@ -57,6 +57,18 @@ export const whileFresh = (claim: Child, otherwise: Child) => [
 export const field = (label: string, attributes: Record<string, string | boolean>) =>
   h("label", "field", h("span", "faint", label), h("input", attributes));
 
+/** It keeps line breaks, so Enter makes one; with Ctrl or Command, Enter submits. */
+export function noteField(label: string, text: string | null) {
+  const box = h("textarea", { name: "note", rows: 1 });
+  box.defaultValue = text ?? "";
+  box.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) {
+      box.form?.requestSubmit();
+    }
+  });
+  return h("label", "field note", h("span", "faint", label), box);
+}
+
 /** `submit` gets the fields by their names. */
 export function form(submit: (fields: Record<string, string>) => void, ...children: Child[]) {
   const element = h("form", "controls", children);

@@ -9,6 +9,7 @@ export const LIKELY = 0.5;
 const SECOND_FAULT = 0.8;
 export const WORTH_NAMING = 0.01;
 const MOST_OTHERS = 2;
+const MOST_REASONS = 2;
 
 export interface Answer {
   lead: string;
@@ -194,7 +195,11 @@ function sloTile({ slo, exhibits }: FullIncident) {
   const unit = exhibits.slo?.unit;
   return tile(
     slo.broke ? "SLO broken" : "SLO held",
-    `${quantity(slo.baseline, unit)} → ${quantity(slo.incident, unit)}`,
+    [
+      h("span", "unbroken", quantity(slo.baseline, unit)),
+      " → ",
+      h("span", "unbroken", quantity(slo.incident, unit)),
+    ],
     `${slo.learned ? "usually" : "objective"} ${slo.bound}`,
   );
 }
@@ -222,6 +227,32 @@ function memoryTile(incident: Incident) {
   }
   const name = match.label ?? (problemName(match) || `incident ${shortId(match.id)}`);
   return tile(heading, name, match.fix ?? match.note ?? `${percent(match.similarity)} alike`);
+}
+
+/** The first cause's strongest reasons, unless it has been rejected or is not the answer. */
+function reasonsOf(incident: Incident) {
+  const [first] = incident.causes;
+  const stands =
+    incident.review !== "corrected" && blamedBy(incident)[0]?.component === first?.component;
+  const reasons = (first?.reasons ?? [])
+    .filter(({ weight }) => (weight ?? 0) > 0)
+    .slice(0, MOST_REASONS);
+  const text = reasons.map((reason) => reason.text).join("; ");
+  return stands && text && h("p", {}, h("b", {}, "Why: "), `${text}.`);
+}
+
+function affectedOf({ affected = [] }: Incident) {
+  const slices = affected.map(({ labels, component, symptom, requests, damage }) => {
+    const name = Object.entries(labels)
+      .map(([key, value]) => `${key}=${value}`)
+      .join(" with ");
+    const share =
+      requests === null
+        ? `of ${component}`
+        : `${percent(requests)} of the requests to ${component}`;
+    return `${name} (${share}, ${percent(damage)} of the added ${symptom === "latency" ? "time" : "errors"})`;
+  });
+  return slices.length > 0 && h("p", {}, h("b", {}, "Affected: "), `only ${slices.join("; ")}.`);
 }
 
 /** `more` ends the verdict. */
@@ -260,5 +291,6 @@ export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", 
       loadTile(incident),
       memoryTile(incident),
     ),
+    h("div", "grounds", reasonsOf(incident), affectedOf(incident)),
   );
 }

@@ -50,8 +50,7 @@ export function evidenceCard(
     h(
       "figcaption",
       {},
-      attribution(symptom),
-      h("h3", { title: symptom.series }, symptom.title),
+      h("div", "figures", h("h3", { title: symptom.series }, symptom.title), attribution(symptom)),
       h("div", "figures", movement(exhibit), curve && normalRange(curve)),
     ),
     curve?.values.length

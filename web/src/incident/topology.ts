@@ -45,22 +45,36 @@ function essentials({ exhibits: { components, calls }, causes }: FullIncident) {
 const isLarge = ({ components, calls }: Exhibits) =>
   calls.length > 0 && components.length > FEW_COMPONENTS;
 
-function ranking({ causes }: FullIncident) {
+/** Asks why that component was blamed, or was not. */
+export type Ask = (component: string) => void;
+
+function ranking({ causes }: FullIncident, ask: Ask) {
   return list(
     causes
       .slice(0, MOST_RANKED)
       .map((cause) => [
-        h("b", "grow", causeName(cause)),
+        h("span", "grow", h("button", { onclick: () => ask(cause.component) }, causeName(cause))),
         meter(cause.probability, probability(cause.probability)),
       ]),
   );
 }
 
-function callGraph(incident: FullIncident, components: Exhibits["components"], room: number) {
+function callGraph(
+  incident: FullIncident,
+  components: Exhibits["components"],
+  room: number,
+  ask: Ask,
+) {
   const nodes = components.map(({ name, probability: p, has_slo }) => {
     const moved = incident.symptoms.some(({ component }) => component === name);
     const notes = [probability(p), has_slo ? "SLO" : moved && p < LIKELY && "moved"];
-    return { id: name, name, detail: notes.filter(Boolean).join(" · "), heat: p };
+    return {
+      id: name,
+      name,
+      detail: notes.filter(Boolean).join(" · "),
+      heat: p,
+      onSelect: () => ask(name),
+    };
   });
   const edges = incident.exhibits.calls.map(({ caller, callee }) => ({
     from: caller,
@@ -78,16 +92,19 @@ function firedSensors({ sensors }: FullIncident) {
   return fired.length > 0 && remark(`Sensors: ${fired.join(", ")}.`);
 }
 
-export function topologyPanel(incident: FullIncident, title = "Where it started") {
+export function topologyPanel(incident: FullIncident, ask: Ask, title = "Where it started") {
   const { exhibits } = incident;
   const large = isLarge(exhibits);
   return panel(
     title,
-    faint("probability"),
+    faint("choose one to see why"),
     exhibits.calls.length === 0
-      ? [ranking(incident), remark("With a topology, a slow callee can explain its callers away.")]
+      ? [
+          ranking(incident, ask),
+          remark("With a topology, a slow callee can explain its callers away."),
+        ]
       : [
-          callGraph(incident, large ? essentials(incident) : exhibits.components, 420),
+          callGraph(incident, large ? essentials(incident) : exhibits.components, 420, ask),
           remark(
             "Arrows run from caller to callee.",
             large && " Only the likeliest paths are shown.",
@@ -98,7 +115,7 @@ export function topologyPanel(incident: FullIncident, title = "Where it started"
 }
 
 /** For a system too large to fit beside the SLO's chart. */
-export function wholeTopologyPanel(incident: FullIncident) {
+export function wholeTopologyPanel(incident: FullIncident, ask: Ask) {
   const { components, calls, left_out } = incident.exhibits;
   const linked = new Set(calls.flatMap(({ caller, callee }) => [caller, callee]));
   const drawn = components.filter(
@@ -110,7 +127,7 @@ export function wholeTopologyPanel(incident: FullIncident) {
     panel(
       "The whole topology",
       left_out > 0 && faint(`but for ${count(left_out, "unlikely component")}`),
-      callGraph(incident, drawn, 1300),
+      callGraph(incident, drawn, 1300, ask),
       apart.length > 0 && remark(`Not linked to these, and under 1%: ${apart.join(", ")}.`),
     )
   );

@@ -7,24 +7,33 @@ import { basis, type MatchLinks, similarPanel, unseenPanel } from "./context";
 import { evidencePanel, messagesPanel } from "./evidence";
 import { timelinePanel } from "./timeline";
 import { topologyPanel, wholeTopologyPanel } from "./topology";
+import { type Explain, keptExplanation, showWhy } from "./why";
 
 /** What only a service can offer. */
 export interface Extras {
   actions?: Child;
+  explain?: Explain;
   links?: MatchLinks;
   onSelect?: (span: Span) => void;
 }
 
 export function incidentView(incident: FullIncident, warnings: string[], extras: Extras = {}) {
   const cursor = new Cursor();
+  const ask = (component: string) =>
+    showWhy(incident, component, extras.explain ?? keptExplanation(incident));
   return [
     answerView(incident),
-    h("div", "split wide-left", timelinePanel(incident, cursor, extras), topologyPanel(incident)),
+    h(
+      "div",
+      "split wide-left",
+      timelinePanel(incident, cursor, extras),
+      topologyPanel(incident, ask),
+    ),
     evidencePanel(incident, cursor),
     extras.actions,
     messagesPanel(incident),
     h("div", "split", similarPanel(incident, extras.links), unseenPanel(incident, warnings)),
-    wholeTopologyPanel(incident),
+    wholeTopologyPanel(incident, ask),
     basis(incident),
   ];
 }
