@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/watched_files.h"
 #include "engine/sensors/confidence.h"
+#include "engine/series/loose_name.h"
 
 /* Each is compared with every component, so the search has to end somewhere. */
 enum { MOST_NAMES_CHECKED = 100 };
@@ -41,18 +42,28 @@ static void check_name(const char *place, const char *name, const GPtrArray *kno
     }
 }
 
+static GHashTable *keys_new(void) {
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static char *key_of(const char *name) {
+    return loose_name_key(name, strlen(name));
+}
+
 static void check_topology(const Topology *topology, const Observations *observations,
                            Notices *notices) {
     const char *const *names = topology_components(topology);
-    g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) listed = keys_new();
     for (const char *const *name = names; *name; name++) {
-        g_hash_table_add(listed, (char *)*name);
+        g_hash_table_add(listed, key_of(*name));
     }
-    g_autoptr(GHashTable) measured = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) measured = keys_new();
     g_autoptr(GPtrArray) unlisted = g_ptr_array_new();
     for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
         char *component = (char *)observations->meanings[series].component;
-        if (g_hash_table_add(measured, component) && !g_hash_table_contains(listed, component)) {
+        char *key = g_hash_table_add(seen, component) ? key_of(component) : NULL;
+        if (key && g_hash_table_add(measured, key) && !g_hash_table_contains(listed, key)) {
             g_ptr_array_add(unlisted, component);
         }
     }
@@ -62,7 +73,8 @@ static void check_topology(const Topology *topology, const Observations *observa
         return;
     }
     for (size_t checked = 0; *names && checked < MOST_NAMES_CHECKED; names++) {
-        if (!g_hash_table_contains(measured, *names)) {
+        g_autofree char *key = key_of(*names);
+        if (!g_hash_table_contains(measured, key)) {
             check_name("the topology", *names, unlisted, notices);
             checked++;
         }

@@ -18,7 +18,8 @@ static void assert_warning(const Config *config, const char *expected) {
 TEST(a_misspelled_component_is_told_from_an_unmeasured_one) {
     static const char *const cases[][3] = {
         {"web", "payments", NULL},
-        {"web", "API", "has \"API\" and the inputs have \"api\""},
+        {"web", "API", NULL},
+        {"web", "apis", "has \"apis\" and the inputs have \"api\""},
         {"shop", "payments", "no component of the topology has a series"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

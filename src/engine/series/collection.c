@@ -189,6 +189,7 @@ static void rename_after_input(Track *track, bool by_path) {
     g_autofree char *name = series_name_format(metric, old->labels, old->label_count);
     track->info = series_info_new(name);
     track->info->input = old->input;
+    track->info->means = old->means;
     if (old->unit.dimension != DIMENSION_NONE || old->unit.per_second) {
         track->info->unit = old->unit;
     }

@@ -173,6 +173,7 @@ SeriesInfo *series_info_renamed(const SeriesInfo *info, const char *name) {
     renamed->step_ms = info->step_ms;
     renamed->input = info->input;
     renamed->query = info->query;
+    renamed->means = info->means;
     return renamed;
 }
 

@@ -228,6 +228,18 @@ void sheet_read_column(const Sheet *sheet, size_t column, Sample *samples) {
     }
 }
 
+void sheet_negate_column(Sheet *sheet, size_t column) {
+    const Patch *patches = (Patch *)sheet->stripes[column / STRIPE_COLUMNS].patches->data;
+    size_t lane = column % STRIPE_COLUMNS;
+    for (size_t row = 0; row < sheet->times->len; row++) {
+        const Patch *patch = &patches[row / BAND_ROWS];
+        patch->rounded[row % BAND_ROWS][lane] = 0 - patch->rounded[row % BAND_ROWS][lane];
+        if (patch->remainders) {
+            patch->remainders[row % BAND_ROWS][lane] *= -1;
+        }
+    }
+}
+
 void sheet_release_column(Sheet *sheet, size_t column) {
     Stripe *stripe = &sheet->stripes[column / STRIPE_COLUMNS];
     if (g_atomic_int_dec_and_test(&stripe->unreleased)) {

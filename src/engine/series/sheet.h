@@ -37,5 +37,8 @@ size_t sheet_value_count(const Sheet *sheet, size_t column);
 /* Writes the column's sheet_value_count samples, sorted by time. */
 void sheet_read_column(const Sheet *sheet, size_t column, Sample *samples);
 
+/* After sheet_finish, and before any other thread reads. */
+void sheet_negate_column(Sheet *sheet, size_t column);
+
 /* Promises not to read the column again, so that its memory can go to the frame. */
 void sheet_release_column(Sheet *sheet, size_t column);

@@ -47,6 +47,26 @@ Samples track_gather(const Track *track, GArray *buffer, Conflicts *conflicts) {
     return sampled;
 }
 
+bool track_make_positive(Track *track) {
+    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(Sample));
+    Samples sampled = track_gather(track, samples, NULL);
+    bool is_below = false;
+    for (size_t i = 0; i < sampled.count; i++) {
+        if (sampled.samples[i].value > 0) {
+            return false;
+        }
+        is_below |= sampled.samples[i].value < 0;
+    }
+    if (is_below && track->sheet) {
+        sheet_negate_column(track->sheet, track->column);
+    }
+    for (guint i = 0; is_below && track->samples && i < track->samples->len; i++) {
+        Sample *sample = &g_array_index(track->samples, Sample, i);
+        sample->value = fabs(sample->value);
+    }
+    return is_below;
+}
+
 void track_release(Track *track) {
     for (; track; track = track->next) {
         g_clear_pointer(&track->samples, g_array_unref);

@@ -29,5 +29,9 @@ void track_add(Track *track, TimeMs time, double value);
  * Sample. `conflicts` may be NULL. */
 Samples track_gather(const Track *track, GArray *buffer, Conflicts *conflicts);
 
+/* Changes the sign of its values if some are below zero and none is above, and says so. Only while
+ * it is being read. */
+bool track_make_positive(Track *track);
+
 /* Frees the values of `track` and of those that follow it. They must not be gathered again. */
 void track_release(Track *track);

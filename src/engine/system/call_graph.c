@@ -7,6 +7,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "engine/series/loose_name.h"
 
 typedef struct {
     size_t from;
@@ -146,9 +147,44 @@ static void search(const CallGraph *graph, size_t start, size_t offset, bool *se
     }
 }
 
+/* `spellings` maps a loose key to the first interned name that had it. */
+static const char *respelled(GHashTable *measured, GHashTable *spellings, const char *typed) {
+    const char *name = name_intern(typed);
+    char *key = loose_name_key(name, strlen(name));
+    const char *first = g_hash_table_lookup(spellings, key);
+    g_hash_table_insert(spellings, key, (char *)(first ? first : name));
+    return first && !g_hash_table_contains(measured, name) ? first : name;
+}
+
+/* A name that was typed in another case or spacing is the component that has series, or else the
+ * topology's first of that name. */
+static void calls_add_respelled(Topology *calls, const Topology *topology,
+                                const Observations *observations) {
+    if (!topology) {
+        return;
+    }
+    g_autoptr(GHashTable) measured = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
+        const char *component = observations->meanings[series].component;
+        if (starts_run(observations, series) && g_hash_table_add(measured, (char *)component)) {
+            respelled(measured, spellings, component);
+        }
+    }
+    for (const char *const *name = topology_components(topology); *name; name++) {
+        const char *meant = respelled(measured, spellings, *name);
+        topology_add_call(calls, meant, meant);
+    }
+    for (size_t i = 0; i < topology_call_count(topology); i++) {
+        Call call = topology_call(topology, i);
+        topology_add_call(calls, respelled(measured, spellings, call.caller),
+                          respelled(measured, spellings, call.callee));
+    }
+}
+
 CallGraph *call_graph_new(const Observations *observations, const Topology *topology) {
     g_autoptr(Topology) calls = topology_new();
-    topology_add_all(calls, topology);
+    calls_add_respelled(calls, topology, observations);
     topology_add_all(calls, observations->calls);
     g_autoptr(Topology) tenancies = topology_new();
     for (guint i = 0; i < observations->placements->len; i++) {

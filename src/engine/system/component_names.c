@@ -1,9 +1,11 @@
 /* In order: a label that names a service; a pod's workload; a job that is no exporter; the end of a
- * legend; a known component among the name's words; a machine's label; the name's prefix. */
+ * legend; a known component among the name's words; a machine's label; the name's prefix, if
+ * there is evidence that it is one. A series whose format says what it means has no such words. */
 #include "engine/system/component_names.h"
 
 #include "base/names.h"
 #include "engine/system/identity.h"
+#include "engine/system/name_prefixes.h"
 
 /* The most words in a component's name that is looked for inside a metric's. */
 enum { MOST_WORDS = 6 };
@@ -12,6 +14,7 @@ struct ComponentNames {
     GHashTable *known; /* folded name -> interned name */
     GHashTable *given; /* the caller's names, which stay apart however alike they are */
     GHashTable *jobs;  /* the end of a job's name -> that job, or NULL if several end so */
+    NamePrefixes *prefixes;
     GString *folded;
 };
 
@@ -48,7 +51,7 @@ static void learn_from_cpu(ComponentNames *names, const char *metric) {
     for (int count = 0; word.length && count < MOST_WORDS; count++) {
         Senses senses = word_senses(word);
         if (senses) {
-            if (end && senses == SENSE_CPU) {
+            if (end && senses == SENSE_CPU && !name_is_qualifier(first.start, (size_t)(end - first.start))) {
                 learn(names, first.start, (size_t)(end - first.start));
             }
             return;
@@ -77,6 +80,8 @@ static const char *job_component(const ComponentNames *names, const char *job) {
                : job;
 }
 
+static void prefixes_survey(ComponentNames *names, const Frame *frame);
+
 ComponentNames *component_names_new(const Frame *frame, const char *const *known) {
     ComponentNames *names = g_new0(ComponentNames, 1);
     names->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -92,7 +97,7 @@ ComponentNames *component_names_new(const Frame *frame, const char *const *known
         const char *service = series_owner(info, OWNER_SERVICE);
         if (service) {
             learn(names, service, strlen(service));
-        } else {
+        } else if (!info->means) {
             learn_from_cpu(names, info->metric);
         }
         const char *job = series_owner(info, OWNER_JOB);
@@ -100,6 +105,7 @@ ComponentNames *component_names_new(const Frame *frame, const char *const *known
             learn_job(names, job);
         }
     }
+    prefixes_survey(names, frame);
     return names;
 }
 
@@ -107,6 +113,7 @@ void component_names_free(ComponentNames *names) {
     g_hash_table_unref(names->known);
     g_hash_table_unref(names->given);
     g_hash_table_unref(names->jobs);
+    name_prefixes_free(names->prefixes);
     g_string_free(names->folded, true);
     g_free(names);
 }
@@ -158,8 +165,8 @@ static bool from_legend(ComponentNames *names, const char *metric, Naming *namin
         return false;
     }
     const char *first_space = strchr(metric, ' ');
-    bool after_dash = g_str_has_prefix(space - 2, " - ") && word_senses(word_next(metric)) != 0 &&
-                      text_senses(space) == 0;
+    bool after_dash = g_str_has_prefix(space - 2, " - ") && name_starts_with_measure(metric) &&
+                      !name_starts_with_measure(space);
     bool after_namespace = first_space != space && !word_senses(word_next(metric)) &&
                            memchr(metric, '/', (size_t)(first_space - metric));
     if (after_dash || after_namespace) {
@@ -171,21 +178,42 @@ static bool from_legend(ComponentNames *names, const char *metric, Naming *namin
     return after_dash || after_namespace;
 }
 
-static void from_prefix(const char *metric, Naming *naming) {
-    Word first = word_next(metric);
-    size_t length = strcspn(first.start, "_.: /");
-    bool separated = word_next(first.start + length).length > 0;
-    bool plain_word = word_senses(first) == 0;
-    if (!separated || text_senses(word_end(first)) != text_senses(first.start + length)) {
-        length = first.length; /* "dbThreads", or "dbCpu (%)" */
+/* A legend may hold its instance: "10.0.0.7:9100 CPU Busy", "Busy User - db1:9100". */
+static bool from_address(ComponentNames *names, const char *metric, Naming *naming) {
+    for (const char *at = metric; strchr(metric, ' ') && *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        g_autofree char *word = g_strndup(at, length - (at[length - 1] == ':'));
+        size_t machine = machine_name_length(word);
+        bool has_port = strlen(word) > machine + 2 && !strpbrk(word, "({[");
+        if (has_port || (strchr(word, '.') && g_hostname_is_ip_address(word))) {
+            g_autofree char *before = g_strndup(metric, (size_t)(at - metric));
+            naming->component = spelled(names, word, machine);
+            naming->senses = text_senses(before) | text_senses(at + length);
+            return true;
+        }
+        at += length;
     }
-    bool hyphenated = length > first.length && first.start[first.length] == '-';
-    if ((plain_word || hyphenated) && word_next(first.start + length).length > 0) {
-        naming->component = name_intern_part(first.start, length);
-        naming->senses = text_senses(first.start + length);
-    } else {
-        naming->component = name_intern(DEFAULT_COMPONENT);
-        naming->senses = text_senses(metric);
+    return false;
+}
+
+static bool from_name(ComponentNames *names, const char *metric, Naming *naming) {
+    return from_address(names, metric, naming) || from_legend(names, metric, naming) ||
+           from_known_words(names, metric, naming);
+}
+
+static void prefixes_survey(ComponentNames *names, const Frame *frame) {
+    names->prefixes = name_prefixes_new();
+    for (size_t series = 0; series < frame_series_count(frame); series++) {
+        const SeriesInfo *info = frame_series(frame, series);
+        Naming naming = {0};
+        if (info->means || from_service_labels(names, info)) {
+            continue;
+        }
+        if (from_name(names, info->metric, &naming)) {
+            name_prefixes_add_named(names->prefixes, info, naming.component);
+        } else {
+            name_prefixes_add(names->prefixes, info);
+        }
     }
 }
 
@@ -195,16 +223,22 @@ Naming component_names_find(ComponentNames *names, const SeriesInfo *info) {
     const char *replica = series_owner(info, OWNER_POD);
     replica = replica ? replica : series_owner(info, OWNER_REPLICA);
     naming.replica = name_intern(replica ? replica : machine);
-    if (naming.component) {
-        naming.senses = text_senses(info->metric);
-    } else if (!from_legend(names, info->metric, &naming) &&
-               !from_known_words(names, info->metric, &naming)) {
-        from_prefix(info->metric, &naming);
-        if (machine && g_str_equal(naming.component, DEFAULT_COMPONENT)) {
-            naming.component = spelled(names, machine, machine_name_length(machine));
-            naming.replica = name_intern(replica);
-            naming.senses &= ~(Senses)SENSE_HOST; /* a machine's resources are its own */
-        }
+    bool is_in_name = !naming.component && !info->means;
+    if (is_in_name && from_name(names, info->metric, &naming)) {
+        return naming;
+    }
+    if (is_in_name && name_prefixes_accept(names->prefixes, info)) {
+        Word prefix = name_prefix(info->metric);
+        naming.component = name_intern_part(prefix.start, prefix.length);
+        naming.senses = text_senses(word_end(prefix));
+    } else {
+        naming.senses = text_senses(info->means ? info->means : info->metric);
+        naming.component = naming.component ? naming.component : name_intern(DEFAULT_COMPONENT);
+    }
+    if (machine && g_str_equal(naming.component, DEFAULT_COMPONENT)) {
+        naming.component = spelled(names, machine, machine_name_length(machine));
+        naming.replica = name_intern(replica);
+        naming.senses &= ~(Senses)SENSE_HOST; /* a machine's resources are its own */
     }
     return naming;
 }

@@ -14,6 +14,7 @@
 #include "ingest/files/time_mismatch.h"
 #include "ingest/files/timed_trace.h"
 #include "ingest/files/trace_logs.h"
+#include "ingest/files/tool_table.h"
 
 enum { HEAD_BYTES = 64 * 1024 };
 
@@ -62,22 +63,6 @@ static bool check_is_text(const char *input, InputBlock head, GError **error) {
                      input);
 }
 
-/* JSON in which no member holds a message, a level or a request is more likely metrics. */
-static void warn_if_json_metrics(const char *input, InputBlock head, Notices *notices) {
-    static const char json[] = "^\\s*+\\[?\\s*+\\{\\s*+\"";
-    static const char logged[] =
-        "(msg|message|log|line|text|payload|body|event|level|severity|request|path|ur[il]|values|@"
-        "mt?)\"\\s*+:\\s*+(\"|\\{|\\[\\s*+\\[)";
-    g_autofree char *start = g_strndup(head.text, head.size);
-    if (g_regex_match_simple(json, start, G_REGEX_RAW, 0) &&
-        !g_regex_match_simple(logged, start, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
-        notices_warn(notices,
-                     "%s is taken for a log, though it has no messages. Metrics in JSON are read "
-                     "only as Prometheus writes them: convert others to CSV",
-                     input);
-    }
-}
-
 /* Whatever a server warned of, its answer may lack. */
 static bool read_answer(Loader *loader, InputStream *stream, GError **error) {
     g_autoptr(Notices) doubts = notices_new(NULL, NULL);
@@ -117,9 +102,11 @@ bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
         return span_file_read(stream, format, targets, loader->notices, error);
     }
     if (prometheus_json_recognise(head)) {
+        notices_format(loader->notices, input_stream_name(stream), "an answer of Prometheus");
         return read_answer(loader, stream, error);
     }
     if (openmetrics_recognise(head)) {
+        notices_format(loader->notices, input_stream_name(stream), "OpenMetrics");
         return openmetrics_read(stream, loader->collection, error);
     }
     bool is_trace = false;
@@ -136,9 +123,17 @@ bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
     if (is_changes) {
         return change_file_read(stream, options, 0, loader->changes, loader->notices, error);
     }
-    warn_if_json_metrics(input_stream_name(stream), head, loader->notices);
+    char separator = 0;
+    const TableFormat *tool = table_formats_recognise(options, head, &separator);
+    if (tool) {
+        return tool_table_read(stream, tool, separator, options, loader->collection,
+                               loader->notices, error);
+    }
+    if (!table_formats_check(options, input_stream_name(stream), head, error)) {
+        return false;
+    }
     g_autoptr(TableLayout) layout = NULL;
-    if (!table_layout_detect(stream, &layout, error)) {
+    if (!table_layout_detect(stream, options, &layout, error)) {
         return false;
     }
     if (layout) {

@@ -9,10 +9,6 @@ enum {
     ROWS_PER_CLASH = 10, /* fewer clashes are an overlap, or an hour that the clocks repeated */
 };
 
-static const char IDENTIFIERS[] =
-    "worker workerid tenant tenantid customer customerid account accountid broker brokerid rank "
-    "shard shardid partition replica instance instanceid node nodeid host hostid serverid";
-
 static GHashTable *texts_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
@@ -80,7 +76,7 @@ static void complete_key(const TableHeader *header, size_t rows, ColumnUse *uses
     size_t candidates[MOST_CANDIDATES];
     size_t count = 0;
     for (size_t column = 0; column < header->names->count && count < MOST_CANDIDATES; column++) {
-        if (uses[column] == COLUMN_VALUE && !column_name_is_value(header->names->cells[column]) &&
+        if (uses[column] == COLUMN_VALUE && !table_column_is(header, column, WORDS_VALUE) &&
             distinct_integers(header, column, 2 * rows / times) > 1) {
             uses[candidates[count++] = column] = COLUMN_LABEL;
         }
@@ -118,7 +114,7 @@ size_t numbered_labels_find(const TableHeader *header, bool is_whole, ColumnUse 
         column++;
     }
     /* In a table that is sorted by worker, the first rows may all be one worker's. */
-    if (column_name_is(header->names->cells[column], IDENTIFIERS) &&
+    if (table_column_is(header, column, WORDS_IDENTIFIER) &&
         (takes_turns(header, column) || (!is_whole && distinct_integers(header, column, 1)))) {
         uses[column] = COLUMN_LABEL;
     }

@@ -71,12 +71,12 @@ static bool has_numbers(const Reader *reader, const CsvRow *row) {
     return false;
 }
 
-static bool is_another_header(const CsvRow *row) {
+static bool is_another_header(const Reader *reader, const CsvRow *row) {
     size_t names = 0;
     for (size_t i = 0; i < row->count; i++) {
         names += *row->cells[i] != '\0';
     }
-    return names > 2 || (names == 2 && table_row_names_time(row));
+    return names > 2 || (names == 2 && table_row_names_time(reader->layout->header.options, row));
 }
 
 /* A row without a time is a note, a footer or a mistake. Only what follows tells the last two
@@ -88,7 +88,7 @@ static void take_timeless_row(Reader *reader, const CsvRow *row, GError *cause) 
         return;
     }
     bool is_data = has_numbers(reader, row);
-    if (!is_data && !is_another_header(row)) {
+    if (!is_data && !is_another_header(reader, row)) {
         if (!reader->warned_of_note) {
             notices_warn(reader->style.notices,
                          "%s:%zu: rows without a time or numbers are skipped", reader->style.input,
@@ -298,8 +298,7 @@ static bool start_times(Reader *reader, const ReadOptions *options, GError **err
         header->row_count > 1 && !reader->layout->columns.is_long &&
         (row > 2 || g_str_equal(first, second))) {
         return error_set(error, ERROR_INPUT,
-                         "%s:%zu: the time \"%s\" has lost its last digits; "
-                         "format the column as a whole number, and save it again",
+                         "%s:%zu: the time \"%s\" " ROUNDED_TIME_COMPLAINT,
                          reader->style.input, header->rows[0]->line, first);
     }
     reader->times = time_column_new(reader->style.input, header->names->cells[header->time_column],
@@ -334,6 +333,7 @@ bool table_read(InputStream *stream, const TableLayout *layout, const ReadOption
         return error_set(error, ERROR_INPUT,
                          "%s has a header but no rows; export a time range that has data", input);
     }
+    notices_format(notices, input, layout->columns.is_long ? "a long table" : "a wide table");
     DecimalMark mark = options->decimal_mark ? options->decimal_mark : layout->columns.mark;
     g_auto(Reader) reader = {layout,
                              {mark, layout->separator, input, notices},

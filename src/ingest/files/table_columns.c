@@ -8,28 +8,11 @@
 #include "ingest/files/numbered_labels.h"
 #include "ingest/files/time_column.h"
 
-/* Best first: beside "metric", a "name" is a host's. */
-static const char *const METRIC_NAMES[] = {
-    "metric metricname field kpi kpiname series seriesname variable",
-    "name key item target counter measure measurement parameter sensor",
-};
-static const char LABEL_NAMES[] =
-    "service servicename component app application job host hostname server node instance pod "
-    "podname container containername namespace cluster region zone device endpoint path route "
-    "database db queue topic machine entity source tier";
-static const char NUMBERED_NAMES[] =
-    "le quantile percentile code status statuscode httpstatus id shard partition port pid table "
-    "node host instance replica hostid nodeid serverid machineid instanceid serviceid itemid";
-
 typedef struct {
     size_t numbers;
     size_t texts;
     bool is_constant;
 } Contents;
-
-bool column_name_is_value(const char *name) {
-    return column_name_is(name, "value values val metricvalue wert");
-}
 
 /* A few words among numbers are mistakes, for the reader to point at. */
 static bool is_numeric(Contents contents) {
@@ -118,7 +101,7 @@ static ColumnUse judge_numbers(const TableHeader *header, size_t column, Content
     const char *name = header->names->cells[column];
     bool is_row_number =
         column < header->time_column &&
-        (!*name || g_str_equal(name, "#") || column_name_is(name, "index row no nr unnamed0") ||
+        (!*name || g_str_equal(name, "#") || table_column_is(header, column, WORDS_ROW_NUMBER) ||
          (column_name_is(name, "id") && !recurs));
     if (is_row_number || (!*name && contents.numbers == 0)) {
         return COLUMN_UNUSED;
@@ -126,7 +109,7 @@ static ColumnUse judge_numbers(const TableHeader *header, size_t column, Content
     if (column_name_is(name, "time timestamp")) {
         return COLUMN_SKIPPED;
     }
-    bool is_numbered = column_name_is(name, NUMBERED_NAMES) ||
+    bool is_numbered = table_column_is(header, column, WORDS_NUMBERED) ||
                        (has_value_column && column_name_is(name, "cpu gpu core disk result"));
     if (recurs && is_numbered &&
         (column_name_is(name, "le quantile percentile") || all_cells(header, column, is_integer))) {
@@ -137,25 +120,26 @@ static ColumnUse judge_numbers(const TableHeader *header, size_t column, Content
 
 static ColumnUse judge_text(const TableHeader *header, size_t column, bool may_tell_apart) {
     const char *name = header->names->cells[column];
-    if (column_name_is(name, "note notes comment comments remark remarks description annotation") ||
+    if (table_column_is(header, column, WORDS_REMARK) ||
         all_cells(header, column, is_date)) {
         return COLUMN_SKIPPED;
     }
     if (column_name_is(name, "unit units") && all_cells(header, column, is_unit)) {
         return COLUMN_UNIT;
     }
-    if (column_name_is(name, "labels tags dimensions group scope") &&
+    if (table_column_is(header, column, WORDS_LABEL_SET) &&
         all_cells(header, column, is_label_set)) {
         return COLUMN_LABEL_SET;
     }
-    bool is_known = column_name_is(name, LABEL_NAMES) || column_name_is(name, METRIC_NAMES[0]) ||
-                    column_name_is(name, METRIC_NAMES[1]);
+    bool is_known = table_column_is(header, column, WORDS_LABEL) || table_column_is(header, column, WORDS_METRIC) ||
+                    table_column_is(header, column, WORDS_METRIC_OR_LABEL);
     return is_known || may_tell_apart ? COLUMN_LABEL : COLUMN_SKIPPED;
 }
 
-static size_t find_label(const TableHeader *header, const ColumnUse *uses, const char *words) {
+/* WORDS_COUNT for a label of any name. */
+static size_t find_label(const TableHeader *header, const ColumnUse *uses, ColumnWords words) {
     for (size_t i = 0; i < header->names->count; i++) {
-        if (uses[i] == COLUMN_LABEL && (!words || column_name_is(header->names->cells[i], words))) {
+        if (uses[i] == COLUMN_LABEL && (words == WORDS_COUNT || table_column_is(header, i, words))) {
             return i;
         }
     }
@@ -165,20 +149,20 @@ static size_t find_label(const TableHeader *header, const ColumnUse *uses, const
 /* Beside a column called "value", some column must name the metric. */
 static void choose_metric_column(const TableHeader *header, bool has_value_column,
                                  ColumnUse *uses) {
-    size_t metric = find_label(header, uses, METRIC_NAMES[0]);
-    metric = metric == NO_COLUMN ? find_label(header, uses, METRIC_NAMES[1]) : metric;
+    size_t metric = find_label(header, uses, WORDS_METRIC);
+    metric = metric == NO_COLUMN ? find_label(header, uses, WORDS_METRIC_OR_LABEL) : metric;
     if (metric == NO_COLUMN && has_value_column) {
-        size_t first = find_label(header, uses, NULL);
-        if (first != NO_COLUMN && !column_name_is(header->names->cells[first], LABEL_NAMES) &&
+        size_t first = find_label(header, uses, WORDS_COUNT);
+        if (first != NO_COLUMN && !table_column_is(header, first, WORDS_LABEL) &&
             !cell_kind_is_numeric(cell_classify(csv_row_cell(header->rows[0], first), NULL))) {
             metric = first;
         }
     }
     if (metric != NO_COLUMN) {
         uses[metric] = COLUMN_METRIC;
-        size_t measurement = find_label(header, uses, "measurement");
-        if (measurement != NO_COLUMN) {
-            uses[measurement] = COLUMN_MEASUREMENT;
+        size_t prefix = find_label(header, uses, WORDS_METRIC_PREFIX);
+        if (prefix != NO_COLUMN) {
+            uses[prefix] = COLUMN_MEASUREMENT;
         }
     }
 }
@@ -189,21 +173,21 @@ TableColumns table_columns_judge(const TableHeader *header, bool is_whole) {
     bool recurs = times_recur(header);
     bool has_value_column = false;
     for (size_t i = 0; i < names->count; i++) {
-        has_value_column |= column_name_is_value(names->cells[i]);
+        has_value_column |= table_column_is(header, i, WORDS_VALUE);
     }
     for (size_t i = 0; i < names->count; i++) {
         if (i == header->time_column || i == header->clock_column) {
             continue;
         }
         Contents contents = survey_column(header, i, &columns);
-        if (is_numeric(contents) || column_name_is_value(names->cells[i])) {
+        if (is_numeric(contents) || table_column_is(header, i, WORDS_VALUE)) {
             columns.uses[i] = judge_numbers(header, i, contents, recurs, has_value_column);
         } else {
             columns.uses[i] = judge_text(
                 header, i, recurs || has_value_column || (contents.is_constant && !is_whole));
             columns.has_messages |=
                 2 * contents.texts > header->row_count &&
-                column_name_is(names->cells[i], "message msg content log line body raw text");
+                table_column_is(header, i, WORDS_MESSAGE);
         }
         columns.value_count += columns.uses[i] == COLUMN_VALUE;
         columns.is_long |= columns.uses[i] > COLUMN_VALUE;

@@ -10,7 +10,7 @@ typedef enum {
     COLUMN_VALUE,
     /* A table with any of these is long: its rows belong to different series. */
     COLUMN_METRIC,
-    COLUMN_MEASUREMENT, /* the start of the metric's name, in InfluxDB */
+    COLUMN_MEASUREMENT, /* the start of the metric's name */
     COLUMN_LABEL,
     COLUMN_LABEL_SET, /* a=1,b=2 */
     COLUMN_UNIT,
@@ -27,6 +27,3 @@ typedef struct {
 
 /* `is_whole` says that the header's rows are all that the table has. */
 TableColumns table_columns_judge(const TableHeader *header, bool is_whole);
-
-/* Whether the name says only that the column holds the values. */
-bool column_name_is_value(const char *name);

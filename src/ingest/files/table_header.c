@@ -36,15 +36,13 @@ bool column_name_is(const char *name, const char *words) {
     return false;
 }
 
-static bool column_name_is_time(const char *name) {
-    return column_name_is(name, "time timestamp ts t date datetime dt epoch unixtime timeutc "
-                                "timestamputc timems timestampms times timeseconds elapsed "
-                                "elapsedtime elapsedseconds zeit zeitstempel datum fecha temps");
+bool table_column_is(const TableHeader *header, size_t column, ColumnWords words) {
+    return table_formats_list(header->options, words, header->names->cells[column]);
 }
 
-bool table_row_names_time(const CsvRow *row) {
+bool table_row_names_time(const ReadOptions *options, const CsvRow *row) {
     for (size_t i = 0; i < row->count; i++) {
-        if (column_name_is_time(row->cells[i])) {
+        if (table_formats_list(options, WORDS_TIME, row->cells[i])) {
             return true;
         }
     }
@@ -92,7 +90,7 @@ static bool runs_like_time(const TableHeader *header, size_t column) {
 /* Higher is likelier to be the time; 0 if it is not. */
 static int time_score(const TableHeader *header, size_t column, bool by_name_alone) {
     const char *name = header->names->cells[column];
-    bool named = column_name_is_time(name);
+    bool named = table_column_is(header, column, WORDS_TIME);
     TimestampFields fields;
     if ((!named && column >= PROBED_COLUMNS) || time_cell_classify(name, &fields)) {
         return 0;
@@ -186,14 +184,14 @@ static bool starts_with_date(const CsvRow *row) {
     return timestamp_scan(row->cells[0], strlen(row->cells[0]), &fields) > 0;
 }
 
-bool table_header_find(const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
+bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
                        TableHeader *header) {
     while (*next < MIN(count, LATEST_HEADER_ROW)) {
         size_t index = (*next)++;
         bool has_units = index + 1 < count && is_unit_row(rows[index + 1]);
         size_t first = index + 1 + has_units;
         *header = (TableHeader){rows[index], rows[index], has_units ? rows[index + 1] : NULL,
-                                rows + first, .row_count = count - first};
+                                rows + first, .row_count = count - first, .options = options};
         int best = 0;
         for (size_t column = 0; rows[index]->count > 1 && column < rows[index]->count; column++) {
             int score = time_score(header, column, by_name_alone);
@@ -202,7 +200,7 @@ bool table_header_find(const CsvRow *const *rows, size_t count, bool by_name_alo
         }
         if (best > 0 && !starts_with_date(rows[index]) &&
             !has_times_above(rows, index, header->time_column) &&
-            (column_name_is_time(rows[index]->cells[header->time_column]) ||
+            (table_column_is(header, header->time_column, WORDS_TIME) ||
              !is_mostly_numbers(rows[index]))) {
             header->clock_column = find_clock_column(header);
             return true;

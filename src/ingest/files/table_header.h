@@ -1,7 +1,7 @@
 /* ingest/files/table_header.h: where a table starts in a file, and which column is its time. */
 #pragma once
 
-#include "ingest/files/csv_row.h"
+#include "ingest/files/table_formats.h"
 
 #define NO_COLUMN SIZE_MAX
 
@@ -14,11 +14,12 @@ typedef struct {
     size_t row_count;
     size_t time_column;
     size_t clock_column; /* the time of day, if the time column has only dates; or NO_COLUMN */
+    const ReadOptions *options; /* for the user's formats; or NULL */
 } TableHeader;
 
 /* Looks among `rows`, none of them blank, for a header at or after `*next`, and moves `*next` past
  * it. Unless `by_name_alone`, the first cells of the time column must be times. */
-bool table_header_find(const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
+bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
                        TableHeader *header);
 
 /* A row's date and time of day together. It may lie in `buffer`. */
@@ -30,4 +31,7 @@ const char *table_time_cell(const CsvRow *row, size_t time_column, size_t clock_
 bool column_name_is(const char *name, const char *words);
 
 /* Whether a cell is a usual name for a column of times. */
-bool table_row_names_time(const CsvRow *row);
+bool table_row_names_time(const ReadOptions *options, const CsvRow *row);
+
+/* Whether the formats list the column's name under these words. */
+bool table_column_is(const TableHeader *header, size_t column, ColumnWords words);

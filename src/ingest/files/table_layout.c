@@ -21,6 +21,7 @@ enum {
 static const char SEPARATORS[] = "\t;|, ";
 
 typedef struct {
+    const ReadOptions *options;
     const char *input;
     InputBlock lines;
     bool is_whole;
@@ -67,7 +68,7 @@ static GPtrArray *sample_rows(Head head, char separator, bool *is_whole) {
         size_t hash = *line.text == '#' && !csv_splitter_open_line(splitter);
         const CsvRow *row =
             csv_splitter_take(splitter, line.text + hash, line.size - hash - 1, number);
-        if (row && !csv_row_is_blank(row) && (!hash || table_row_names_time(row))) {
+        if (row && !csv_row_is_blank(row) && (!hash || table_row_names_time(head.options, row))) {
             g_ptr_array_add(rows, csv_row_copy(row));
             for (size_t i = 0; i < row->count; i++) {
                 cells += *row->cells[i] != '\0';
@@ -102,7 +103,7 @@ static TableLayout *try_separator(Head head, char separator, bool by_name_alone)
     const CsvRow *const *rows = (const CsvRow *const *)layout->rows->pdata;
     TableHeader *header = &layout->header;
     for (size_t next = 0;
-         table_header_find(rows, layout->rows->len, by_name_alone, &next, header);) {
+         table_header_find(head.options, rows, layout->rows->len, by_name_alone, &next, header);) {
         g_free(layout->names);
         g_free(layout->columns.uses);
         header->names = layout->names =
@@ -183,9 +184,9 @@ static bool check_column_count(Head head, char separator, GError **error) {
     return true;
 }
 
-bool table_layout_detect(InputStream *stream, TableLayout **layout, GError **error) {
+bool table_layout_detect(InputStream *stream, const ReadOptions *options, TableLayout **layout, GError **error) {
     *layout = NULL;
-    Head head;
+    Head head = {.options = options};
     if (!peek_head(stream, &head, error)) {
         return false;
     }

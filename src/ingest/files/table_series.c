@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/names.h"
 #include "engine/series/footprint.h"
 #include "engine/series/label_secrets.h"
 
@@ -29,6 +30,7 @@ struct TableSeries {
 
     GHashTable *groups; /* long: the naming cells -> one Target per value column */
     size_t sample_count;
+    GPtrArray *tracks; /* all, in order of appearance */
 
     size_t charged; /* bytes, to the collection */
 };
@@ -44,6 +46,7 @@ static bool target_init(TableSeries *series, Target *target, const char *name, s
         g_prefix_error(error, "%s:%zu: ", series->style->input, line);
         return false;
     }
+    g_ptr_array_add(series->tracks, target->track);
     target->history.unit = &target->track->info->unit;
     const CsvRow *units = series->layout->header.units;
     const char *unit = units ? csv_row_cell(units, column) : "";
@@ -101,6 +104,7 @@ TableSeries *table_series_new(const TableLayout *layout, NumberStyle *style, Col
                       .value_columns = g_new0(size_t, layout->columns.value_count),
                       .value_names = g_ptr_array_new_with_free_func(g_free),
                       .unit_column = NO_COLUMN,
+.tracks = g_ptr_array_new(),
                       .buffer = g_string_new(NULL),
                       .has_units = layout->columns.has_units,
                       .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -122,6 +126,7 @@ void table_series_free(TableSeries *series) {
         g_ptr_array_unref(series->value_names);
         g_string_free(series->buffer, true);
         g_free(series->targets);
+        g_ptr_array_unref(series->tracks);
         g_hash_table_unref(series->groups);
         g_free(series);
     }
@@ -170,7 +175,7 @@ static char *long_name(const TableSeries *series, const CsvRow *row, const char 
             g_array_append_val(labels, label);
         }
     }
-    if (metric->len == 0 || !column_name_is_value(value_name)) {
+    if (metric->len == 0 || !table_formats_list(series->layout->header.options, WORDS_VALUE, value_name)) {
         add_word(&naming, value_name, false);
     }
     return series_name_format(metric->str, (Label *)labels->data, labels->len);
@@ -265,22 +270,40 @@ Sheet *table_series_plain_sheet(TableSeries *series) {
     return series->has_units ? NULL : series->sheet;
 }
 
+/* By the formats that hold for every plain table. */
+static void describe(const TableSeries *series, Track *track, bool *is_first_mirrored) {
+    g_auto(SeriesTraits) traits = {0};
+    const TableFormat *format = NULL;
+    for (size_t i = 0; (format = table_formats_at(series->layout->header.options, i)); i++) {
+        table_format_describe(format->header ? NULL : format, track->info->name, &traits);
+    }
+    track->info->means = name_intern(traits.rule.means);
+    track->info->unit = traits.rule.has_unit ? traits.rule.unit : track->info->unit;
+    track->tally = traits.rule.reading == READING_COUNTER ? TALLY_COUNTER : track->tally;
+    if (traits.rule.reading == READING_POSITIVE && track_make_positive(track) &&
+        *is_first_mirrored) {
+        g_autofree char *name = series_name_excerpt(track->info->name);
+        notices_warn(series->style->notices,
+                     "%s: \"%s\" is drawn below zero; it and its like are read as positive, also "
+                     "by an SLO",
+                     series->style->input, name);
+        *is_first_mirrored = false;
+    }
+}
+
 void table_series_finish(TableSeries *series, const TimeColumn *times) {
     if (series->sheet) {
         time_column_resolve(times, sheet_times(series->sheet), sheet_row_count(series->sheet),
                             sizeof(TimeMs));
         sheet_finish(series->sheet);
     }
-    GHashTableIter groups;
-    g_hash_table_iter_init(&groups, series->groups);
-    for (void *group; g_hash_table_iter_next(&groups, NULL, &group);) {
-        for (size_t i = 0; i < series->layout->columns.value_count; i++) {
-            const Track *track = ((Target *)group)[i].track;
-            GArray *samples = track ? track->samples : NULL;
-            if (samples) {
-                time_column_resolve(times, &g_array_index(samples, Sample, 0).time, samples->len,
-                                    sizeof(Sample));
-            }
+    bool is_first_mirrored = true;
+    for (guint i = 0; i < series->tracks->len; i++) {
+        Track *track = series->tracks->pdata[i];
+        if (track->samples) {
+            time_column_resolve(times, &g_array_index(track->samples, Sample, 0).time,
+                                track->samples->len, sizeof(Sample));
         }
+        describe(series, track, &is_first_mirrored);
     }
 }

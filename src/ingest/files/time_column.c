@@ -28,6 +28,7 @@ struct TimeColumn {
     Notices *notices;
     GTimeZone *zone;
     GTimeZone *header_zone;
+    char *unknown_zone; /* that the header names; or NULL */
     DateOrder order;
     bool is_serial;
     double count_ms; /* what a count counts, or 0 if the column has none */
@@ -61,19 +62,28 @@ TimeCellKind time_cell_classify(const char *text, TimestampFields *fields) {
     return fields->unix_ms >= EARLIEST_UNIX_MS ? TIME_CELL_UNIX : TIME_CELL_COUNT;
 }
 
-/* "Time (UTC+02:00)", "time_utc". */
-static GTimeZone *zone_in_header(const char *header) {
+bool zone_name_offset(const char *name, TimeMs *offset_ms) {
+    g_autofree char *capitals = g_ascii_strup(name, -1);
+    g_autofree char *probe = g_strconcat("2000-01-01 00:00 ", capitals, NULL);
+    TimestampFields fields;
+    bool is_known = timestamp_parse(probe, strlen(probe), &fields) && fields.has_zone;
+    *offset_ms = is_known ? fields.offset_ms : 0;
+    return is_known;
+}
+
+/* "Time (UTC+02:00)", "time_utc", "Time (Europe/Berlin)". */
+static void read_header_zone(TimeColumn *column, const char *header) {
     const char *last = strpbrk(header, "([");
     last = last ? last : strpbrk(header, " _");
-    if (!last) {
-        return NULL;
+    g_autofree char *name = last ? g_strndup(last + 1, strcspn(last + 1, ")]")) : g_strdup("");
+    TimeMs offset_ms = 0;
+    if (zone_name_offset(name, &offset_ms)) {
+        column->header_zone = g_time_zone_new_offset((gint32)(offset_ms / SECOND_MS));
+    } else if (g_regex_match_simple("^[A-Z][a-z]+(/[A-Z][A-Za-z_-]+)+$", name, G_REGEX_RAW, 0)) {
+        column->header_zone = g_time_zone_new_identifier(name);
+    } else if (g_regex_match_simple("^[A-Z]{1,2}[SD]T$", name, G_REGEX_RAW, 0)) {
+        column->unknown_zone = g_steal_pointer(&name);
     }
-    g_autofree char *probe =
-        g_strdup_printf("2000-01-01 00:00 %.*s", (int)strcspn(last + 1, ")]"), last + 1);
-    TimestampFields fields;
-    return timestamp_parse(probe, strlen(probe), &fields) && fields.has_zone
-               ? g_time_zone_new_offset((gint32)(fields.offset_ms / SECOND_MS))
-               : NULL;
 }
 
 static void choose_count(TimeColumn *column, const char *header, double first, double second) {
@@ -99,10 +109,10 @@ TimeColumn *time_column_new(const char *input, const char *header, const char *f
     TimeColumn *column = g_new(TimeColumn, 1);
     *column = (TimeColumn){.input = input,
                            .notices = notices,
-                           .header_zone = zone_in_header(header),
                            .order = options->date_order,
                            .waiting = g_array_new(false, false, sizeof(Waiting)),
                            .previous = g_string_new(NULL)};
+    read_header_zone(column, header);
     column->zone = column->header_zone ? column->header_zone : options->zone;
     TimestampFields fields;
     double counts[2];
@@ -117,6 +127,7 @@ void time_column_free(TimeColumn *column) {
     if (column) {
         g_clear_pointer(&column->header_zone, g_time_zone_unref);
         g_array_unref(column->waiting);
+        g_free(column->unknown_zone);
         g_free(column->ambiguous);
         g_string_free(column->previous, true);
         g_free(column);
@@ -149,8 +160,11 @@ static bool read_new_cell(TimeColumn *column, const char *text, size_t line, Tim
     Waiting cell = {.line = line};
     if (!parse_cell(column, text, &cell.fields)) {
         return fail_at(column, text, line,
-                       "is not a date and time; write it like 2026-03-02 12:00:00, or as Unix time",
+                       NO_TIME_COMPLAINT,
                        error);
+    }
+    if (column->unknown_zone && !column->zone && !cell.fields.has_zone) {
+        return fail_at(column, column->unknown_zone, line, ZONE_NAME_COMPLAINT, error);
     }
     column->order = column->order ? column->order : cell.fields.order;
     TimestampStatus status =

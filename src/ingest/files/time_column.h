@@ -18,6 +18,14 @@ typedef enum {
 /* `fields` is set for Unix time and dates. */
 TimeCellKind time_cell_classify(const char *text, TimestampFields *fields);
 
+/* Of "CET" or "+02:00". False for a name that is unknown, or that several zones have. */
+bool zone_name_offset(const char *name, TimeMs *offset_ms);
+
+/* For cell_fail. */
+#define NO_TIME_COMPLAINT "is not a date and time; write it like 2026-03-02 12:00:00, or as Unix time"
+#define ROUNDED_TIME_COMPLAINT "has lost its last digits; format the column as a whole number, and save it again"
+#define ZONE_NAME_COMPLAINT "is not the name of one zone; say which with --timezone, as in --timezone Asia/Kolkata"
+
 /* Not thread-safe. */
 typedef struct TimeColumn TimeColumn;
 

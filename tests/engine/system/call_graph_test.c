@@ -1,6 +1,7 @@
 #include "engine/system/call_graph.h"
 
 #include "support/check.h"
+#include "support/typed_series.h"
 #include "support/scene.h"
 
 TEST(callees_come_first_and_a_cycle_stays_together) {
@@ -43,11 +44,27 @@ TEST(a_chain_of_any_length_needs_no_deep_stack) {
     assert_string_equal(graph->components[LENGTH].name, "s0");
 }
 
+TEST(a_name_in_another_case_or_spacing_is_the_same_component) {
+    g_autoptr(Observations) observations =
+        OBSERVATIONS("cpu{service=\"web\"}: 1", "cpu{service=\"order_db\"}: 1");
+    g_autoptr(Topology) topology = topology_new();
+    topology_add_call(topology, "Web", "Order DB");
+    topology_add_call(topology, "WEB ", "mail");
+    topology_add_call(topology, "Mail", "order\u00a0db");
+    g_autoptr(CallGraph) graph = call_graph_new(observations, topology);
+    assert_int_equal(graph->count, 3);
+    assert_int_equal(graph->call_count, 3);
+    size_t web = graph->component_of[0];
+    assert_int_equal(graph->components[web].callees.count, 2);
+    assert_int_equal(graph->components[graph->component_of[1]].callers.count, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(callees_come_first_and_a_cycle_stays_together),
         cmocka_unit_test(the_order_of_calls_and_columns_does_not_matter),
         cmocka_unit_test(a_chain_of_any_length_needs_no_deep_stack),
+        cmocka_unit_test(a_name_in_another_case_or_spacing_is_the_same_component),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,6 +116,35 @@ TEST(a_topology_drops_repeats_and_calls_to_self) {
     assert_string_equal(topology_components(topology)[2], "job");
 }
 
+/* The components of one input's series, with spaces between them. */
+static void assert_components(const char *const *names, const char *expected) {
+    g_autoptr(Observations) seen = observe(names, NULL, 0, NULL);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (size_t i = 0; names[i]; i++) {
+        g_string_append_printf(found, "%s%s", i > 0 ? " " : "", seen->meanings[i].component);
+    }
+    assert_string_equal(found->str, expected);
+}
+
+#define NAMES(...) ((const char *[]){__VA_ARGS__, NULL})
+
+TEST(without_evidence_of_several_components_a_table_describes_one) {
+    assert_components(NAMES("rkB/s", "wkB/s", "areq-sz", "aqu-sz"), "system system system system");
+    assert_components(NAMES("Busy User", "Busy Iowait", "Idle"), "system system system");
+    assert_components(NAMES("grpThreads", "allThreads"), "system system");
+    assert_components(NAMES("rkB/s{host=db}", "commit_as{host=db}"), "db db");
+    assert_components(NAMES("read_bytes", "write_bytes", "virtual_memory"), "system system system");
+    assert_components(NAMES("Combined Avg Latency", "dbmsLockWaits", "dbmsCommits"), "system dbms dbms");
+}
+
+TEST(a_prefix_is_a_component_where_there_is_evidence) {
+    assert_components(NAMES("web threads", "db threads"), "web db");
+    assert_components(NAMES("web_latency", "db_disk_busy", "mail_bounces"), "web db mail");
+    assert_components(NAMES("kafka_topics", "kafka_leaders"), "kafka kafka");
+    assert_components(NAMES("Busy User - db1", "10.0.0.7:9100 CPU Busy", "Load - web1:9100"),
+                      "db1 10.0.0.7 web1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plain_words_give_the_role),
@@ -126,6 +155,8 @@ int main(void) {
         cmocka_unit_test(known_names_tell_where_a_prefix_ends),
         cmocka_unit_test(the_first_rule_to_set_a_field_wins),
         cmocka_unit_test(a_topology_drops_repeats_and_calls_to_self),
+        cmocka_unit_test(without_evidence_of_several_components_a_table_describes_one),
+        cmocka_unit_test(a_prefix_is_a_component_where_there_is_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,7 @@
 static TableColumns assert_uses(const char *text, const char *expected) {
     g_autoptr(GPtrArray) rows = rows_of(text);
     TableHeader header;
-    assert_true(table_header_find((const CsvRow *const *)rows->pdata, rows->len, false,
+    assert_true(table_header_find(NULL, (const CsvRow *const *)rows->pdata, rows->len, false,
                                   &(size_t){0}, &header));
     TableColumns columns = table_columns_judge(&header, true);
     g_autofree char *letters = g_malloc0(header.names->count + 1);

@@ -7,7 +7,7 @@ static void assert_header(const char *text, const char *expected) {
     g_autoptr(GPtrArray) rows = rows_of(text);
     g_autoptr(GString) found = g_string_new(NULL);
     TableHeader header;
-    if (table_header_find((const CsvRow *const *)rows->pdata, rows->len, false, &(size_t){0},
+    if (table_header_find(NULL, (const CsvRow *const *)rows->pdata, rows->len, false, &(size_t){0},
                           &header)) {
         g_string_printf(found, "%zu:%zu", header.names->line, header.time_column);
         if (header.clock_column != NO_COLUMN) {

@@ -8,7 +8,7 @@ static char separator_of(const char *text) {
     g_autoptr(InputStream) stream = input_stream_from_bytes("input", text, strlen(text), NULL);
     g_autoptr(TableLayout) layout = NULL;
     g_autoptr(GError) error = NULL;
-    table_layout_detect(stream, &layout, &error);
+    table_layout_detect(stream, NULL, &layout, &error);
     assert_no_error(error);
     return layout ? layout->separator : '\0';
 }

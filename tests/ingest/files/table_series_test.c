@@ -29,7 +29,7 @@ TEST(each_value_column_of_a_long_table_is_a_metric) {
 
 TEST(measurements_fields_and_tags_make_one_name) {
     g_autoptr(Loaded) loaded =
-        load_text(NULL, "_time,_value,_field,_measurement,tags\n1772442000,5,idle,cpu,\"b=2,a=1\"");
+        load_text(NULL, "time,value,field,measurement,tags\n1772442000,5,idle,cpu,\"b=2,a=1\"");
     assert_series(loaded, "cpu_idle{a=\"1\",b=\"2\"}", 5);
 }
 

@@ -1,1 +1,1 @@
-formats: [table-format.yaml]
+formats: [table-format.yaml, table-keys.yaml]
