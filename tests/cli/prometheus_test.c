@@ -265,6 +265,17 @@ TEST(an_slo_about_a_file_is_judged_over_all_of_the_file) {
     assert_contains(coarse.err, "which hides a short incident");
 }
 
+#define SHARE DIAGNOSE "--slo 'sum(http_requests_total{job=\"web\",%s}) / " "sum(http_requests_total{job=\"web\"}) < 2%%' %s"
+
+TEST(a_quotient_means_what_it_does_for_files) {
+    g_auto(Run) rates = IN(0, SHARE, "code=~\"5..\"", "--json");
+    assert_is_the_fault(*state, &rates);
+    g_auto(Run) unborn = IN(0, SHARE, "code=\"503\"", "");
+    assert_contains(unborn.out, "No incident");
+    g_auto(Run) misspelt = IN(2, SHARE, "status=\"500\"", "");
+    assert_contains(misspelt.err, "check its labels");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_alert_gives_the_condition_and_the_times),
@@ -285,6 +296,7 @@ int main(void) {
         cmocka_unit_test(what_is_too_large_for_the_server_is_fetched_in_parts),
         cmocka_unit_test(victoria_metrics_gives_the_same_answer_within_its_limit_of_series),
         cmocka_unit_test(an_slo_about_a_file_is_judged_over_all_of_the_file),
+        cmocka_unit_test(a_quotient_means_what_it_does_for_files),
     };
     return cmocka_run_group_tests(tests, storefront_set_up, storefront_tear_down);
 }

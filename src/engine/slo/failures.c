@@ -1,5 +1,7 @@
 #include "engine/slo/failures.h"
 
+#include "engine/system/vocabulary.h"
+
 bool label_is_outcome(const char *key) {
     static const char *const endings[] = {"code", "status", "result", "outcome"};
     size_t length = strlen(key);
@@ -12,11 +14,11 @@ bool label_is_outcome(const char *key) {
     return false;
 }
 
-/* HTTP's, and those of gRPC that no word of the vocabulary gives away. */
-static bool is_failure(const char *outcome) {
+/* HTTP's, those of gRPC that no word gives away, and plain words. */
+bool outcome_is_failure(const char *outcome) {
     static const char *const words[] = {"Internal",         "Unknown",           "DataLoss",
                                         "DeadlineExceeded", "ResourceExhausted", NULL};
-    return (strlen(outcome) == 3 && (*outcome == '4' || *outcome == '5')) ||
+    return (strlen(outcome) == 3 && strspn(outcome, G_CSET_DIGITS) == 3 && (*outcome == '4' || *outcome == '5')) || (text_senses(outcome) & SENSE_ERRORS) ||
            g_strv_contains(words, outcome);
 }
 
@@ -26,7 +28,7 @@ bool series_counts_failures(const Observations *observations, size_t series) {
     bool fails = (meaning->role == ROLE_SYMPTOM || meaning->role == ROLE_OUTBOUND) &&
                  meaning->symptom == SYMPTOM_ERRORS && meaning->worse == WORSE_HIGHER;
     for (size_t i = 0; i < info->label_count && info->kind == SERIES_COUNTER; i++) {
-        fails |= label_is_outcome(info->labels[i].key) && is_failure(info->labels[i].value);
+        fails |= label_is_outcome(info->labels[i].key) && outcome_is_failure(info->labels[i].value);
     }
     return fails;
 }

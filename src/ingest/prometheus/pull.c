@@ -17,6 +17,7 @@ Pull *pull_new(PullKind kind, const char *source, const char *name) {
 Pull *pull_copy(const Pull *pull) {
     Pull *copy = g_memdup2(pull, sizeof *pull);
     copy->source = g_strdup(pull->source);
+    copy->completed = g_strdup(pull->completed);
     copy->name = g_strdup(pull->name);
     copy->matchers = g_strdup(pull->matchers);
     copy->narrowing = g_strdup(pull->narrowing);
@@ -31,6 +32,7 @@ void pull_restrict(Pull *pull, const char *matchers) {
 
 static void pull_free(Pull *pull) {
     g_free(pull->source);
+    g_free(pull->completed);
     g_free(pull->name);
     g_free(pull->matchers);
     g_free(pull->narrowing);
@@ -87,7 +89,7 @@ static void aggregate(GString *query, const Pull *pull, const char *function,
 static char *expression_of(const Pull *pull, TimeMs step_ms, const char *matchers,
                            const char *const *labels, bool is_for_reader) {
     if (pull->kind == PULL_EXPRESSION && (is_for_reader || !pull->scrape_ms)) {
-        return g_strdup(pull->source);
+        return g_strdup(pull->completed ? pull->completed : pull->source);
     }
     GString *query = g_string_new(NULL);
     g_autofree char *selector = pull->kind == PULL_EXPRESSION

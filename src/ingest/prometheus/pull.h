@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     PullKind kind;
     char *source;              /* the metric, or the expression */
+    char *completed;           /* what to send in place of the expression; or NULL */
     char *name;                /* of its series; NULL to keep the server's */
     const char *native;        /* see Metric.native */
     char *matchers;            /* or NULL */

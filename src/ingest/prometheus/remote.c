@@ -1,5 +1,6 @@
 #include "ingest/prometheus/remote.h"
 
+#include "ingest/prometheus/quotient.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -69,8 +70,9 @@ const Condition *remote_add_condition(Remote *remote, const char *promql, Condit
         const Subject *subject = &g_array_index(condition->subjects, Subject, i);
         if (!g_ptr_array_find_with_equal_func(remote->subjects, subject->expression, is_pull_of,
                                               NULL)) {
-            g_ptr_array_add(remote->subjects,
-                            pull_new(PULL_EXPRESSION, subject->expression, subject->name));
+            Pull *pull = pull_new(PULL_EXPRESSION, subject->expression, subject->name);
+            pull->completed = quotient_complete(subject->expression, sense == STATES_HEALTH);
+            g_ptr_array_add(remote->subjects, pull);
         }
     }
     return condition;
