@@ -19,7 +19,8 @@ static GRegex *regex_of(const Entry *entry, const char *text, GRegexCompileFlags
 
 /* An empty one is for a column without a name. */
 static bool append_pattern(const Entry *entry, GError **error) {
-    const char *text = entry->node->kind == YAML_KIND_TEXT ? entry->node->text : entry_text(entry, error);
+    const char *text =
+        entry->node->kind == YAML_KIND_TEXT ? entry->node->text : entry_text(entry, error);
     g_autofree char *whole = text ? g_strdup_printf("^(?:%s)\\z", text) : NULL;
     GRegex *regex = whole ? regex_of(entry, whole, FLAGS, error) : NULL;
     if (regex) {
@@ -230,7 +231,8 @@ bool table_format_read(const Entry *document, TableFormat *format, GError **erro
         return entry_refuse(document, "header needs the name of at least one column", error);
     }
     if (!format->header && (format->time || format->labels || format->per_request)) {
-        return entry_refuse(document, "add the columns that tell such a table, under header", error);
+        return entry_refuse(document, "add the columns that tell such a table, under header",
+                            error);
     }
     if (format->count && !format->per_request) {
         return entry_refuse(document, "count needs per_request: true", error);

@@ -4,8 +4,11 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "config/config_file.h"
+#include "engine/series/label_secrets.h"
+#include "engine/series/mention.h"
 #include "ingest/files/configured.h"
 #include "report/diagnosis_json.h"
 #include "store/session.h"
@@ -114,17 +117,30 @@ static bool check_shape(size_t series_count, TimeMs start, TimeMs step, size_t e
                      "give a step above zero, and times in milliseconds from 1970 to 9999");
 }
 
-static bool add_series(Frame *frame, const char *const *names, size_t count, GError **error) {
+static bool add_series(Frame *frame, const char *const *names, size_t count,
+                       const LoadOptions *load, GError **error) {
+    g_autoptr(LabelSecrets) secrets = label_secrets_new(load->objectives);
     for (size_t i = 0; i < count; i++) {
+        SeriesInfo *plain = series_info_new(names[i]);
+        g_autoptr(SeriesInfo) info =
+            load->logs.keeps_secrets ? plain : label_secrets_mask(secrets, plain);
         size_t earlier;
-        if (!*names[i] || frame_find_series(frame, names[i], &earlier)) {
-            g_autofree char *shown = text_excerpt(names[i], -1);
+        if (!*names[i] || frame_find_series(frame, info->name, &earlier)) {
+            g_autofree char *shown = text_excerpt(info->name, -1);
             return error_set(error, ERROR_INPUT, "series %zu, \"%s\", needs a name of its own", i,
                              shown);
         }
-        frame_add_series(frame, series_info_new(names[i]));
+        frame_add_series(frame, g_steal_pointer(&info));
     }
     return true;
+}
+
+/* As in a file, infinity is missing unless an SLO reads it. */
+static float value_for(const Frame *frame, size_t series, double value, const LoadOptions *load) {
+    if (isinf(value) && mention_find(load->objectives, frame_series(frame, series)).is_named) {
+        return (float)copysign(VALUE_INFINITE, value);
+    }
+    return fabs(value) <= G_MAXFLOAT ? (float)value : NAN;
 }
 
 CulpritObservations *culprit_observations_build(const CulpritOptions *options,
@@ -134,18 +150,18 @@ CulpritObservations *culprit_observations_build(const CulpritOptions *options,
                                                 CulpritError **error) {
     GError *cause = NULL;
     g_autoptr(Frame) frame = frame_new(step_ms);
+    LoadOptions load = configured_load_options(options->config);
     if (!check_shape(series_count, start_ms, step_ms, epoch_count, &cause) ||
-        !add_series(frame, names, series_count, &cause)) {
+        !add_series(frame, names, series_count, &load, &cause)) {
         return fail(cause, error);
     }
     for (size_t epoch = 0; epoch < epoch_count; epoch++) {
         frame_add_epoch(frame, start_ms + (TimeMs)epoch * step_ms);
         for (size_t series = 0; series < series_count; series++) {
             double value = values[epoch * series_count + series];
-            frame_set(frame, series, epoch, fabs(value) <= G_MAXFLOAT ? (float)value : NAN);
+            frame_set(frame, series, epoch, value_for(frame, series, value, &load));
         }
     }
-    LoadOptions load = configured_load_options(options->config);
     CulpritObservations observations = {observations_of_frame(g_steal_pointer(&frame), &load),
                                         NULL};
     return g_memdup2(&observations, sizeof observations);

@@ -265,7 +265,9 @@ TEST(an_slo_about_a_file_is_judged_over_all_of_the_file) {
     assert_contains(coarse.err, "which hides a short incident");
 }
 
-#define SHARE DIAGNOSE "--slo 'sum(http_requests_total{job=\"web\",%s}) / " "sum(http_requests_total{job=\"web\"}) < 2%%' %s"
+#define SHARE                                                                                      \
+    DIAGNOSE "--slo 'sum(http_requests_total{job=\"web\",%s}) / "                                  \
+             "sum(http_requests_total{job=\"web\"}) < 2%%' %s"
 
 TEST(a_quotient_means_what_it_does_for_files) {
     g_auto(Run) rates = IN(0, SHARE, "code=~\"5..\"", "--json");

@@ -86,6 +86,24 @@ TEST(mistakes_come_back_as_errors) {
     assert_refused(&error, "give 1 to");
 }
 
+TEST(values_in_memory_may_be_infinite_and_their_labels_secret) {
+    enum { EPOCHS = 30 };
+    const char *const names[] = {"latency{dsn=\"pg://app:hunter2@db\"}"};
+    double values[EPOCHS];
+    for (int epoch = 0; epoch < EPOCHS; epoch++) {
+        values[epoch] = epoch < 20 ? 0.2 : INFINITY;
+    }
+    g_autoptr(CulpritOptions) options = culprit_options_new();
+    assert_true(culprit_options_set(options, "slo", "latency < 1", NULL));
+    CulpritObservations *observations =
+        culprit_observations_build(options, names, 1, 0, 60000, values, EPOCHS, NULL);
+    g_autoptr(CulpritReport) report = culprit_diagnose(observations, options, NULL);
+    culprit_observations_free(observations);
+    assert_int_equal(culprit_report_incident_count(report), 1);
+    assert_contains(culprit_report_json(report), "pg://app:***@db");
+    assert_null(strstr(culprit_report_json(report), "hunter2"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_program_agrees_with_the_command),
@@ -93,6 +111,7 @@ int main(void) {
         cmocka_unit_test(the_exports_are_the_functions_of_the_header),
         cmocka_unit_test(values_in_memory_are_diagnosed),
         cmocka_unit_test(mistakes_come_back_as_errors),
+        cmocka_unit_test(values_in_memory_may_be_infinite_and_their_labels_secret),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

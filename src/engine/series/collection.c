@@ -171,14 +171,25 @@ static GPtrArray *link_tracks(GPtrArray *tracks, const ReadOptions *options) {
     return heads;
 }
 
+static bool is_in_two_inputs(const Track *head) {
+    return head->next && head->next->info->input != head->info->input;
+}
+
 static bool has_namesakes(const Track *head, GArray *buffer) {
-    if (!head->next || head->next->info->input == head->info->input) {
-        return false;
-    }
     Conflicts conflicts;
     Samples sampled = track_gather(head, buffer, &conflicts);
     return conflicts.count > 1 &&
            (double)conflicts.count >= NAMESAKE_CONFLICT_SHARE * (double)sampled.count;
+}
+
+static char *inputs_key(const Track *head) {
+    return g_strjoin("\n", head->info->input, head->next->info->input, NULL);
+}
+
+static bool disagrees_ever(const Track *head, GArray *buffer) {
+    Conflicts conflicts;
+    track_gather(head, buffer, &conflicts);
+    return conflicts.count > 0;
 }
 
 /* "web" in cpu.csv becomes "web cpu", and "cpu" in web/metrics.csv "cpu web/metrics.csv". */
@@ -206,11 +217,20 @@ static void separate_namesakes(Track *head) {
 GPtrArray *collection_link(Collection *collection, const ReadOptions *options, Notices *notices) {
     g_autoptr(GPtrArray) heads = link_tracks(collection->tracks, options);
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
-    const Track *example = NULL;
+    g_autoptr(GHashTable) rivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < heads->len; i++) {
-        if (has_namesakes(heads->pdata[i], buffer)) {
-            separate_namesakes(heads->pdata[i]);
-            example = example ? example : heads->pdata[i];
+        if (is_in_two_inputs(heads->pdata[i]) && has_namesakes(heads->pdata[i], buffer)) {
+            g_hash_table_add(rivals, inputs_key(heads->pdata[i]));
+        }
+    }
+    /* Between such inputs, two counts of errors that are mostly both zero are two series too. */
+    const Track *example = NULL;
+    for (guint i = 0; i < heads->len && g_hash_table_size(rivals) > 0; i++) {
+        Track *head = heads->pdata[i];
+        g_autofree char *key = is_in_two_inputs(head) ? inputs_key(head) : NULL;
+        if (key && g_hash_table_contains(rivals, key) && disagrees_ever(head, buffer)) {
+            separate_namesakes(head);
+            example = example ? example : head;
         }
     }
     if (!example) {

@@ -28,8 +28,9 @@ typedef struct {
     TimeMs step_ms;    /* between its samples in the input; 0 if that is the frame's step */
     const char *input; /* the name of the first input that had it, or NULL; interned */
     const char *query; /* NULL unless a server gave it: see series_query.h */
-    const char *means; /* what its format says that it measures, in plain words; interned; or NULL */
-    int sharers;       /* see series_info_ref */
+    const char
+        *means;  /* what its format says that it measures, in plain words; interned; or NULL */
+    int sharers; /* see series_info_ref */
 } SeriesInfo;
 
 /* Splits `metric{key="value",...}`. A name that does not have that form is a metric without

@@ -18,8 +18,9 @@ bool label_is_outcome(const char *key) {
 bool outcome_is_failure(const char *outcome) {
     static const char *const words[] = {"Internal",         "Unknown",           "DataLoss",
                                         "DeadlineExceeded", "ResourceExhausted", NULL};
-    return (strlen(outcome) == 3 && strspn(outcome, G_CSET_DIGITS) == 3 && (*outcome == '4' || *outcome == '5')) || (text_senses(outcome) & SENSE_ERRORS) ||
-           g_strv_contains(words, outcome);
+    return (strlen(outcome) == 3 && strspn(outcome, G_CSET_DIGITS) == 3 &&
+            (*outcome == '4' || *outcome == '5')) ||
+           (text_senses(outcome) & SENSE_ERRORS) || g_strv_contains(words, outcome);
 }
 
 bool series_counts_failures(const Observations *observations, size_t series) {

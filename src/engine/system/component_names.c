@@ -51,7 +51,8 @@ static void learn_from_cpu(ComponentNames *names, const char *metric) {
     for (int count = 0; word.length && count < MOST_WORDS; count++) {
         Senses senses = word_senses(word);
         if (senses) {
-            if (end && senses == SENSE_CPU && !name_is_qualifier(first.start, (size_t)(end - first.start))) {
+            if (end && senses == SENSE_CPU &&
+                !name_is_qualifier(first.start, (size_t)(end - first.start))) {
                 learn(names, first.start, (size_t)(end - first.start));
             }
             return;

@@ -1,6 +1,7 @@
 /* A prefix is a component if something of its own is measured after it (db_disk_busy), or the same
  * thing is after another prefix (web_threads, db_threads). An input that has two components so, or
- * nothing but one prefix, names its series that way throughout. Otherwise it describes one thing. */
+ * nothing but one prefix, names its series that way throughout. Otherwise it describes one thing.
+ */
 #include "engine/system/name_prefixes.h"
 
 #include "base/names.h"
@@ -12,11 +13,11 @@ static const Senses MEASURED = SENSE_CPU | SENSE_MEMORY | SENSE_DISK | SENSE_NET
 
 /* Hardly ever a service's name. */
 static const char *const QUALIFIERS[] = {
-    "all",      "busy",   "cached",  "closed",     "combined",    "committed", "dirty",  
-    "in",       "inbound", "incoming", "last",     "new",         "nice",      "open",   "other",
-    "out",      "overall", "peak",   "physical",   "read",        "reads",     "resident",
-    "running",  "sys",    "thread",  "threads",    "connection",  "connections", "value",
-    "virtual",  "write",  "writes",  "written",    NULL};
+    "all",      "busy",    "cached",   "closed", "combined", "committed",  "dirty",
+    "in",       "inbound", "incoming", "last",   "new",      "nice",       "open",
+    "other",    "out",     "overall",  "peak",   "physical", "read",       "reads",
+    "resident", "running", "sys",      "thread", "threads",  "connection", "connections",
+    "value",    "virtual", "write",    "writes", "written",  NULL};
 
 /* Fewer letters after a prefix are a unit or an abbreviation's end: rkB/s, aqu-sz. */
 enum { LEAST_SHARED_LETTERS = 3 };
@@ -46,7 +47,8 @@ Word name_prefix(const char *metric) {
         length = first.length; /* "dbThreads", or "dbCpu (%)" */
     }
     bool hyphenated = length > first.length && first.start[first.length] == '-';
-    bool is_name = (word_senses(first) == 0 || hyphenated) && word_next(first.start + length).length > 0;
+    bool is_name =
+        (word_senses(first) == 0 || hyphenated) && word_next(first.start + length).length > 0;
     return (Word){first.start, is_name ? length : 0};
 }
 
@@ -66,8 +68,9 @@ bool name_starts_with_measure(const char *name) {
 
 /* Interned; NULL if it has none that could be a component. */
 static const char *candidate_of(Word prefix) {
-    return prefix.length == 0 || name_is_qualifier(prefix.start, prefix.length) ? NULL
-                                                      : name_intern_part(prefix.start, prefix.length);
+    return prefix.length == 0 || name_is_qualifier(prefix.start, prefix.length)
+               ? NULL
+               : name_intern_part(prefix.start, prefix.length);
 }
 
 static void input_free(void *data) {
@@ -112,7 +115,8 @@ static void prove(NamePrefixes *prefixes, Input *input, const char *prefix) {
     input_has(input, prefix);
 }
 
-void name_prefixes_add_named(NamePrefixes *prefixes, const SeriesInfo *info, const char *component) {
+void name_prefixes_add_named(NamePrefixes *prefixes, const SeriesInfo *info,
+                             const char *component) {
     Input *input = input_of(prefixes, info);
     input_count(input, NULL);
     input_has(input, component);

@@ -13,8 +13,8 @@
 #include "ingest/files/table.h"
 #include "ingest/files/time_mismatch.h"
 #include "ingest/files/timed_trace.h"
-#include "ingest/files/trace_logs.h"
 #include "ingest/files/tool_table.h"
+#include "ingest/files/trace_logs.h"
 
 enum { HEAD_BYTES = 64 * 1024 };
 

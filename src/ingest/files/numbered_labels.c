@@ -40,8 +40,9 @@ static size_t distinct_row_count(const TableHeader *header) {
     return g_hash_table_size(rows);
 }
 
-/* 0 unless all its cells are whole numbers, of which at most `most` differ. */
-static size_t distinct_integers(const TableHeader *header, size_t column, size_t most) {
+/* 0 if more than `most` differ, or unless all are whole numbers if they must be. */
+static size_t distinct_cells(const TableHeader *header, size_t column, bool must_be_whole,
+                             size_t most) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < header->row_count; i++) {
         const char *cell = csv_row_cell(header->rows[i], column);
@@ -50,7 +51,8 @@ static size_t distinct_integers(const TableHeader *header, size_t column, size_t
         }
         const char *digits = cell + (*cell == '-');
         g_hash_table_add(seen, (char *)cell);
-        if (!*digits || digits[strspn(digits, G_CSET_DIGITS)] || g_hash_table_size(seen) > most) {
+        bool is_whole = *digits && !digits[strspn(digits, G_CSET_DIGITS)];
+        if ((must_be_whole && !is_whole) || g_hash_table_size(seen) > most) {
             return 0;
         }
     }
@@ -77,7 +79,7 @@ static void complete_key(const TableHeader *header, size_t rows, ColumnUse *uses
     size_t count = 0;
     for (size_t column = 0; column < header->names->count && count < MOST_CANDIDATES; column++) {
         if (uses[column] == COLUMN_VALUE && !table_column_is(header, column, WORDS_VALUE) &&
-            distinct_integers(header, column, 2 * rows / times) > 1) {
+            distinct_cells(header, column, true, 2 * rows / times) > 1) {
             uses[candidates[count++] = column] = COLUMN_LABEL;
         }
     }
@@ -91,9 +93,8 @@ static void complete_key(const TableHeader *header, size_t rows, ColumnUse *uses
     }
 }
 
-/* Workers that each report at an instant of their own, in turn. */
-static bool takes_turns(const TableHeader *header, size_t column) {
-    size_t count = distinct_integers(header, column, header->row_count / LEAST_ROUNDS);
+bool column_takes_turns(const TableHeader *header, size_t column, bool must_be_whole) {
+    size_t count = distinct_cells(header, column, must_be_whole, header->row_count / LEAST_ROUNDS);
     size_t changes = 0;
     size_t repeats = 0;
     for (size_t i = count; count > 1 && i < header->row_count; i++) {
@@ -115,7 +116,8 @@ size_t numbered_labels_find(const TableHeader *header, bool is_whole, ColumnUse 
     }
     /* In a table that is sorted by worker, the first rows may all be one worker's. */
     if (table_column_is(header, column, WORDS_IDENTIFIER) &&
-        (takes_turns(header, column) || (!is_whole && distinct_integers(header, column, 1)))) {
+        (column_takes_turns(header, column, true) ||
+         (!is_whole && distinct_cells(header, column, true, 1)))) {
         uses[column] = COLUMN_LABEL;
     }
     if (key_count(header, uses) < header->row_count) {

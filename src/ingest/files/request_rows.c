@@ -39,7 +39,8 @@ static GArray *busy_seconds(const GArray *all) {
         for (guint i = 0; i < samples->len; i++) {
             TimeMs second = time_floor(g_array_index(samples, Sample, i).time, SECOND_MS);
             g_array_append_vals(seconds, &second,
-                                i == 0 || second != g_array_index(seconds, TimeMs, seconds->len - 1));
+                                i == 0 ||
+                                    second != g_array_index(seconds, TimeMs, seconds->len - 1));
         }
     }
     g_array_sort(seconds, time_compare);
@@ -147,7 +148,8 @@ static bool add_means(const Steps *steps, const GArray *requests, RequestSeries 
         }
         track_add(series.track, start, sum / (double)count);
         for (size_t q = 0; q < G_N_ELEMENTS(QUANTILES) && quantiles[q]; q++) {
-            track_add(quantiles[q], start, statistics_quantile(values, count, QUANTILES[q].fraction));
+            track_add(quantiles[q], start,
+                      statistics_quantile(values, count, QUANTILES[q].fraction));
         }
     }
     return true;

@@ -297,8 +297,7 @@ static bool start_times(Reader *reader, const ReadOptions *options, GError **err
     if (time_cell_classify(first, &fields) == TIME_CELL_UNIX && fields.rounded &&
         header->row_count > 1 && !reader->layout->columns.is_long &&
         (row > 2 || g_str_equal(first, second))) {
-        return error_set(error, ERROR_INPUT,
-                         "%s:%zu: the time \"%s\" " ROUNDED_TIME_COMPLAINT,
+        return error_set(error, ERROR_INPUT, "%s:%zu: the time \"%s\" " ROUNDED_TIME_COMPLAINT,
                          reader->style.input, header->rows[0]->line, first);
     }
     reader->times = time_column_new(reader->style.input, header->names->cells[header->time_column],

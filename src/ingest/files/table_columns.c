@@ -120,8 +120,7 @@ static ColumnUse judge_numbers(const TableHeader *header, size_t column, Content
 
 static ColumnUse judge_text(const TableHeader *header, size_t column, bool may_tell_apart) {
     const char *name = header->names->cells[column];
-    if (table_column_is(header, column, WORDS_REMARK) ||
-        all_cells(header, column, is_date)) {
+    if (table_column_is(header, column, WORDS_REMARK) || all_cells(header, column, is_date)) {
         return COLUMN_SKIPPED;
     }
     if (column_name_is(name, "unit units") && all_cells(header, column, is_unit)) {
@@ -131,15 +130,18 @@ static ColumnUse judge_text(const TableHeader *header, size_t column, bool may_t
         all_cells(header, column, is_label_set)) {
         return COLUMN_LABEL_SET;
     }
-    bool is_known = table_column_is(header, column, WORDS_LABEL) || table_column_is(header, column, WORDS_METRIC) ||
+    bool is_known = table_column_is(header, column, WORDS_LABEL) ||
+                    table_column_is(header, column, WORDS_METRIC) ||
                     table_column_is(header, column, WORDS_METRIC_OR_LABEL);
-    return is_known || may_tell_apart ? COLUMN_LABEL : COLUMN_SKIPPED;
+    return is_known || may_tell_apart || column_takes_turns(header, column, false) ? COLUMN_LABEL
+                                                                                   : COLUMN_SKIPPED;
 }
 
 /* WORDS_COUNT for a label of any name. */
 static size_t find_label(const TableHeader *header, const ColumnUse *uses, ColumnWords words) {
     for (size_t i = 0; i < header->names->count; i++) {
-        if (uses[i] == COLUMN_LABEL && (words == WORDS_COUNT || table_column_is(header, i, words))) {
+        if (uses[i] == COLUMN_LABEL &&
+            (words == WORDS_COUNT || table_column_is(header, i, words))) {
             return i;
         }
     }
@@ -186,8 +188,7 @@ TableColumns table_columns_judge(const TableHeader *header, bool is_whole) {
             columns.uses[i] = judge_text(
                 header, i, recurs || has_value_column || (contents.is_constant && !is_whole));
             columns.has_messages |=
-                2 * contents.texts > header->row_count &&
-                table_column_is(header, i, WORDS_MESSAGE);
+                2 * contents.texts > header->row_count && table_column_is(header, i, WORDS_MESSAGE);
         }
         columns.value_count += columns.uses[i] == COLUMN_VALUE;
         columns.is_long |= columns.uses[i] > COLUMN_VALUE;

@@ -57,9 +57,8 @@ bool table_formats_check(const ReadOptions *options, const char *input, InputBlo
 }
 
 RowBuffer row_buffer_make(void) {
-    return (RowBuffer){.cells = g_ptr_array_new(),
-                       .joined = g_string_chunk_new(256),
-                       .text = g_string_new(NULL)};
+    return (RowBuffer){
+        .cells = g_ptr_array_new(), .joined = g_string_chunk_new(256), .text = g_string_new(NULL)};
 }
 
 void row_buffer_clear(RowBuffer *buffer) {
@@ -146,7 +145,8 @@ static bool format_fits(const TableFormat *format, const GPtrArray *rows) {
         if (has_title && table_format_is_header(format, rows->pdata[i])) {
             return true;
         }
-        has_title = has_title || patterns_match(format->title, row_buffer_text(&buffer, rows->pdata[i]));
+        has_title =
+            has_title || patterns_match(format->title, row_buffer_text(&buffer, rows->pdata[i]));
     }
     return false;
 }
@@ -154,7 +154,8 @@ static bool format_fits(const TableFormat *format, const GPtrArray *rows) {
 const TableFormat *table_formats_recognise(const ReadOptions *options, InputBlock head,
                                            char *separator) {
     for (const char *tried = "\t;,| "; *tried; tried++) {
-        g_autoptr(GPtrArray) rows = memchr(head.text, *tried, head.size) ? head_rows(head, *tried) : NULL;
+        g_autoptr(GPtrArray) rows =
+            memchr(head.text, *tried, head.size) ? head_rows(head, *tried) : NULL;
         const TableFormat *format = NULL;
         for (size_t i = 0; rows && (format = table_formats_at(options, i)); i++) {
             if (format_fits(format, rows)) {

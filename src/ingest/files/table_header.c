@@ -184,14 +184,18 @@ static bool starts_with_date(const CsvRow *row) {
     return timestamp_scan(row->cells[0], strlen(row->cells[0]), &fields) > 0;
 }
 
-bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
-                       TableHeader *header) {
+bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count,
+                       bool by_name_alone, size_t *next, TableHeader *header) {
     while (*next < MIN(count, LATEST_HEADER_ROW)) {
         size_t index = (*next)++;
         bool has_units = index + 1 < count && is_unit_row(rows[index + 1]);
         size_t first = index + 1 + has_units;
-        *header = (TableHeader){rows[index], rows[index], has_units ? rows[index + 1] : NULL,
-                                rows + first, .row_count = count - first, .options = options};
+        *header = (TableHeader){rows[index],
+                                rows[index],
+                                has_units ? rows[index + 1] : NULL,
+                                rows + first,
+                                .row_count = count - first,
+                                .options = options};
         int best = 0;
         for (size_t column = 0; rows[index]->count > 1 && column < rows[index]->count; column++) {
             int score = time_score(header, column, by_name_alone);

@@ -19,8 +19,8 @@ typedef struct {
 
 /* Looks among `rows`, none of them blank, for a header at or after `*next`, and moves `*next` past
  * it. Unless `by_name_alone`, the first cells of the time column must be times. */
-bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count, bool by_name_alone, size_t *next,
-                       TableHeader *header);
+bool table_header_find(const ReadOptions *options, const CsvRow *const *rows, size_t count,
+                       bool by_name_alone, size_t *next, TableHeader *header);
 
 /* A row's date and time of day together. It may lie in `buffer`. */
 const char *table_time_cell(const CsvRow *row, size_t time_column, size_t clock_column,

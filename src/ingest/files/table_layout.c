@@ -184,7 +184,8 @@ static bool check_column_count(Head head, char separator, GError **error) {
     return true;
 }
 
-bool table_layout_detect(InputStream *stream, const ReadOptions *options, TableLayout **layout, GError **error) {
+bool table_layout_detect(InputStream *stream, const ReadOptions *options, TableLayout **layout,
+                         GError **error) {
     *layout = NULL;
     Head head = {.options = options};
     if (!peek_head(stream, &head, error)) {

@@ -17,4 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableLayout, table_layout_free)
 
 /* Consumes nothing. `*layout` is NULL if the input is something else, such as a log. Fails for a
  * table of numbers that cannot be used: one without a header, or without times. */
-bool table_layout_detect(InputStream *stream, const ReadOptions *options, TableLayout **layout, GError **error);
+bool table_layout_detect(InputStream *stream, const ReadOptions *options, TableLayout **layout,
+                         GError **error);

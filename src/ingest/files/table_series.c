@@ -104,7 +104,7 @@ TableSeries *table_series_new(const TableLayout *layout, NumberStyle *style, Col
                       .value_columns = g_new0(size_t, layout->columns.value_count),
                       .value_names = g_ptr_array_new_with_free_func(g_free),
                       .unit_column = NO_COLUMN,
-.tracks = g_ptr_array_new(),
+                      .tracks = g_ptr_array_new(),
                       .buffer = g_string_new(NULL),
                       .has_units = layout->columns.has_units,
                       .groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -175,7 +175,8 @@ static char *long_name(const TableSeries *series, const CsvRow *row, const char 
             g_array_append_val(labels, label);
         }
     }
-    if (metric->len == 0 || !table_formats_list(series->layout->header.options, WORDS_VALUE, value_name)) {
+    if (metric->len == 0 ||
+        !table_formats_list(series->layout->header.options, WORDS_VALUE, value_name)) {
         add_word(&naming, value_name, false);
     }
     return series_name_format(metric->str, (Label *)labels->data, labels->len);

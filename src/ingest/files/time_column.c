@@ -159,9 +159,7 @@ static bool read_new_cell(TimeColumn *column, const char *text, size_t line, Tim
                           GError **error) {
     Waiting cell = {.line = line};
     if (!parse_cell(column, text, &cell.fields)) {
-        return fail_at(column, text, line,
-                       NO_TIME_COMPLAINT,
-                       error);
+        return fail_at(column, text, line, NO_TIME_COMPLAINT, error);
     }
     if (column->unknown_zone && !column->zone && !cell.fields.has_zone) {
         return fail_at(column, column->unknown_zone, line, ZONE_NAME_COMPLAINT, error);

@@ -61,7 +61,8 @@ static bool date_tell(ToolClock *clock, const char *text, GError **error) {
     TimeMs time = 0;
     DateOrder order = clock->options.date_order;
     if (!timestamp_parse(text, strlen(text), &fields) || fields.is_number ||
-        timestamp_resolve(&fields, order ? order : fields.order, NULL, &time, NULL) != TIMESTAMP_OK) {
+        timestamp_resolve(&fields, order ? order : fields.order, NULL, &time, NULL) !=
+            TIMESTAMP_OK) {
         return cell_fail(text,
                          "is no date, or may have the day or the month first; give --date-order "
                          "dmy or --date-order mdy",
@@ -86,7 +87,8 @@ bool tool_clock_tell(ToolClock *clock, const char *group, const char *text, GErr
         offset_set(clock, -(int)minutes);
         return ok || cell_fail(text, "is not a zone's distance from UTC in minutes", error);
     }
-    return g_str_equal(group, "zone") ? zone_tell(clock, text, error) : date_tell(clock, text, error);
+    return g_str_equal(group, "zone") ? zone_tell(clock, text, error)
+                                      : date_tell(clock, text, error);
 }
 
 /* A month that is earlier than the last is in the next year. */
@@ -134,9 +136,10 @@ bool tool_clock_read(ToolClock *clock, const char *cell, ClockPlace *place, size
                      TimeMs *mark, GError **error) {
     cell = cell ? cell : clock->time;
     if (!cell) {
-        return error_set(error, ERROR_INPUT,
-                         "%s:%zu: no line above gives this row's time; run %s so that it prints times",
-                         clock->input, line, clock->format->name);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s:%zu: no line above gives this row's time; run %s so that it prints times",
+            clock->input, line, clock->format->name);
     }
     GString *text = g_string_assign(clock->text, cell);
     g_autoptr(GMatchInfo) match = patterns_find(clock->format->date, cell);
@@ -156,8 +159,8 @@ bool tool_clock_read(ToolClock *clock, const char *cell, ClockPlace *place, size
         return false;
     }
     if (!clock->column) {
-        clock->column =
-            time_column_new(clock->input, "", text->str, text->str, &clock->options, clock->notices);
+        clock->column = time_column_new(clock->input, "", text->str, text->str, &clock->options,
+                                        clock->notices);
     }
     return time_column_read(clock->column, text->str, line, mark, error);
 }

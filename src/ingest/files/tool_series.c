@@ -78,19 +78,19 @@ static void target_free(void *data) {
 ToolSeries *tool_series_new(const TableFormat *format, const TableFormat *inherited,
                             NumberStyle *style, Collection *collection) {
     ToolSeries *series = g_new(ToolSeries, 1);
-    *series = (ToolSeries){
-        format,
-        inherited,
-        style,
-        collection,
-        .texts = g_string_chunk_new(4096),
-        .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free),
-        .owners = g_hash_table_new(g_str_hash, g_str_equal),
-        .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                       (GDestroyNotify)g_hash_table_unref),
-        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
-        .targets = g_ptr_array_new_with_free_func(target_free),
-        .key = g_string_new(NULL)};
+    *series =
+        (ToolSeries){format,
+                     inherited,
+                     style,
+                     collection,
+                     .texts = g_string_chunk_new(4096),
+                     .tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, table_free),
+                     .owners = g_hash_table_new(g_str_hash, g_str_equal),
+                     .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                    (GDestroyNotify)g_hash_table_unref),
+                     .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                     .targets = g_ptr_array_new_with_free_func(target_free),
+                     .key = g_string_new(NULL)};
     return series;
 }
 
@@ -171,8 +171,8 @@ static Table *table_new(ToolSeries *series, ToolHeader header) {
     for (size_t i = 0; i < width; i++) {
         Column *column = &table->columns[i];
         column->name = keep(series, header.names->cells[i]);
-        column->use = use_of(format, column->name, header.types ? csv_row_cell(header.types, i) : "",
-                             has_value);
+        column->use = use_of(format, column->name,
+                             header.types ? csv_row_cell(header.types, i) : "", has_value);
         column->default_cell =
             keep(series, header.defaults && i > 0 ? csv_row_cell(header.defaults, i) : "");
     }
@@ -184,7 +184,8 @@ static Table *table_new(ToolSeries *series, ToolHeader header) {
         }
     }
     for (guint i = 0; i < header.labels->len; i += 2) {
-        Label label = {keep(series, header.labels->pdata[i]), keep(series, header.labels->pdata[i + 1])};
+        Label label = {keep(series, header.labels->pdata[i]),
+                       keep(series, header.labels->pdata[i + 1])};
         g_array_append_val(table->labels, label);
     }
     tell_apart(series, table);
@@ -203,7 +204,8 @@ static void key_add(GString *key, const char *const *cells, size_t count) {
 ToolTable *tool_series_table(ToolSeries *series, ToolHeader header) {
     GString *key = g_string_truncate(series->key, 0);
     for (size_t i = 0; i < header.names->count; i++) {
-        key_add(key, header.names->cells + i, !patterns_match(series->format->time, header.names->cells[i]));
+        key_add(key, header.names->cells + i,
+                !patterns_match(series->format->time, header.names->cells[i]));
     }
     key_add(key, header.types ? header.types->cells : NULL, header.types ? header.types->count : 0);
     key_add(key, header.defaults ? header.defaults->cells : NULL,
@@ -242,9 +244,10 @@ static const char *label_of(ToolSeries *series, const Table *table, const CsvRow
         return cell;
     }
     if (g_hash_table_add(known, OTHER_KIND)) {
-        notices_warn(series->style->notices,
-                     "%s: requests have more than %d values of \"%s\"; the rest count as " OTHER_KIND,
-                     series->style->input, MOST_REQUEST_KINDS, key);
+        notices_warn(
+            series->style->notices,
+            "%s: requests have more than %d values of \"%s\"; the rest count as " OTHER_KIND,
+            series->style->input, MOST_REQUEST_KINDS, key);
     }
     return OTHER_KIND;
 }
@@ -272,13 +275,15 @@ static Target *target_find(ToolSeries *series, const Table *table, const CsvRow 
     table_format_describe(series->inherited, metric, &traits);
     g_autoptr(GArray) labels = g_array_copy(table->labels);
     for (size_t i = 0; i < table->public.width; i++) {
-        const char *cell = table->columns[i].use == USE_LABEL ? label_of(series, table, row, i) : "";
+        const char *cell =
+            table->columns[i].use == USE_LABEL ? label_of(series, table, row, i) : "";
         if (*cell && !patterns_match(series->format->totals, cell)) {
             g_array_append_vals(labels, &(Label){table->columns[i].name, cell}, 1);
         }
     }
     for (guint i = 0; traits.labels && i < traits.labels->len; i += 2) {
-        g_array_append_vals(labels, &(Label){traits.labels->pdata[i], traits.labels->pdata[i + 1]}, 1);
+        g_array_append_vals(labels, &(Label){traits.labels->pdata[i], traits.labels->pdata[i + 1]},
+                            1);
     }
     if (column && column->distinction.key) {
         g_array_append_val(labels, column->distinction);
@@ -300,7 +305,8 @@ static Target *target_find(ToolSeries *series, const Table *table, const CsvRow 
 }
 
 static bool target_open(ToolSeries *series, Target *target, GError **error) {
-    target->track = collection_add_track(series->collection, target->name, series->style->input, error);
+    target->track =
+        collection_add_track(series->collection, target->name, series->style->input, error);
     if (target->track) {
         SeriesInfo *info = target->track->info;
         info->means = target->rule.means;
@@ -385,8 +391,8 @@ static bool row_add(ToolSeries *series, Table *table, TimeMs time, const CsvRow 
     for (size_t i = 0; i < width; i++) {
         const Column *column = &table->columns[i];
         const char *cell = cell_of(table, row, i);
-        if (column->use != USE_VALUE ||
-            (cell_is_missing(cell, strlen(cell)) && isnan(cell_missing_value(cell, strlen(cell))))) {
+        if (column->use != USE_VALUE || (cell_is_missing(cell, strlen(cell)) &&
+                                         isnan(cell_missing_value(cell, strlen(cell))))) {
             continue;
         }
         targets[i] = targets[i] ? targets[i] : target_find(series, table, row, column);

@@ -139,7 +139,8 @@ static bool has_many_digits(const CsvRow *row) {
 
 static bool read_time(Reader *reader, const CsvRow *row, TimeMs *time, GError **error) {
     ToolTable *table = reader->table;
-    const char *cell = table->time_column == NO_COLUMN ? NULL : csv_row_cell(row, table->time_column);
+    const char *cell =
+        table->time_column == NO_COLUMN ? NULL : csv_row_cell(row, table->time_column);
     return tool_clock_read(reader->clock, cell, &table->place, row->line, time, error);
 }
 
@@ -150,7 +151,8 @@ static bool take_data(Reader *reader, const CsvRow *row, TimeMs time, GError **e
         return false;
     }
     if (reader->style.separator == ' ' && row->count < reader->table->width) {
-        return error_set(error, ERROR_INPUT, "%s:%zu: the row has %zu of %zu cells; correct or remove it",
+        return error_set(error, ERROR_INPUT,
+                         "%s:%zu: the row has %zu of %zu cells; correct or remove it",
                          reader->style.input, row->line, row->count, reader->table->width);
     }
     reader->row_count++;
@@ -184,7 +186,8 @@ static bool take_other_row(Reader *reader, const CsvRow *row, GError **error) {
     if (table_format_is_header(format, row)) {
         return take_header(reader, row, error);
     }
-    g_autoptr(GMatchInfo) note = patterns_find(format->notes, row_buffer_text(&reader->buffer, row));
+    g_autoptr(GMatchInfo) note =
+        patterns_find(format->notes, row_buffer_text(&reader->buffer, row));
     if (note) {
         return take_groups(reader, note, row->line, error);
     }
@@ -223,7 +226,8 @@ static bool take_row(Reader *reader, const CsvRow *row, bool may_be_cut, GError 
     TimeMs time = 0;
     bool has_time = table && table->time_column != NO_COLUMN && has_number(row) &&
                     read_time(reader, row, &time, NULL);
-    if (may_be_cut && table && (row->count < table->width || (!has_time && table->time_column != NO_COLUMN))) {
+    if (may_be_cut && table &&
+        (row->count < table->width || (!has_time && table->time_column != NO_COLUMN))) {
         notices_warn(reader->style.notices,
                      "%s:%zu: the file ends in the middle of a row, which is skipped",
                      reader->style.input, row->line);

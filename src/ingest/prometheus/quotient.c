@@ -56,7 +56,8 @@ static char *rates_take(const char *expression) {
                 token++;
             }
         } else if (token->kind == TOKEN_WORD && next->kind != TOKEN_OPEN &&
-                   !token_is(next, "by without") && !token_is(token, GROUPINGS " and or unless bool")) {
+                   !token_is(next, "by without") &&
+                   !token_is(token, GROUPINGS " and or unless bool")) {
             const char *start = token->text;
             token = next->kind == TOKEN_LABELS ? next : token;
             g_string_append_len(text, copied, start - copied);

@@ -6,5 +6,6 @@
 /* What to ask in place of `expression`; NULL if that is right as it is. The caller frees it.
  *
  * A share of failures has no value until the first failure, and gets zero for that time. If
- * `takes_rates`, a quotient of bare counters is one of their rates, not of all they ever counted. */
+ * `takes_rates`, a quotient of bare counters is one of their rates, not of all they ever counted.
+ */
 char *quotient_complete(const char *expression, bool takes_rates);

@@ -1,6 +1,5 @@
 #include "ingest/prometheus/remote.h"
 
-#include "ingest/prometheus/quotient.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -8,6 +7,7 @@
 #include "ingest/prometheus/harvest.h"
 #include "ingest/prometheus/matchers.h"
 #include "ingest/prometheus/plan.h"
+#include "ingest/prometheus/quotient.h"
 #include "ingest/prometheus/schedule.h"
 #include "ingest/prometheus/scope.h"
 #include "ingest/prometheus/subject.h"

@@ -45,6 +45,14 @@ TEST(an_endless_name_is_refused) {
     assert_refused(text, "metrics.csv:1: the name \"xxx");
 }
 
+TEST(files_that_mostly_disagree_on_one_name_are_not_averaged_on_another) {
+    g_autoptr(Loaded) loaded = load_files(
+        NULL, (const char *[]){"a.csv", "Time,cpu,errors\n1772442000,1,0\n1772442060,2,0\n",
+                               "b.csv", "Time,cpu,errors\n1772442000,7,0\n1772442060,8,9\n", NULL});
+    assert_series(loaded, "errors a", 0, 0);
+    assert_series(loaded, "errors b", 0, 9);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_and_quoting_of_labels_do_not_matter),
@@ -52,6 +60,7 @@ int main(void) {
         cmocka_unit_test(overlapping_exports_are_one_series),
         cmocka_unit_test(patterns_drop_series_and_override_their_kind),
         cmocka_unit_test(an_endless_name_is_refused),
+        cmocka_unit_test(files_that_mostly_disagree_on_one_name_are_not_averaged_on_another),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

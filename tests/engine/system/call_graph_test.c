@@ -1,8 +1,8 @@
 #include "engine/system/call_graph.h"
 
 #include "support/check.h"
-#include "support/typed_series.h"
 #include "support/scene.h"
+#include "support/typed_series.h"
 
 TEST(callees_come_first_and_a_cycle_stays_together) {
     g_auto(Scene) scene =

@@ -134,7 +134,8 @@ TEST(without_evidence_of_several_components_a_table_describes_one) {
     assert_components(NAMES("grpThreads", "allThreads"), "system system");
     assert_components(NAMES("rkB/s{host=db}", "commit_as{host=db}"), "db db");
     assert_components(NAMES("read_bytes", "write_bytes", "virtual_memory"), "system system system");
-    assert_components(NAMES("Combined Avg Latency", "dbmsLockWaits", "dbmsCommits"), "system dbms dbms");
+    assert_components(NAMES("Combined Avg Latency", "dbmsLockWaits", "dbmsCommits"),
+                      "system dbms dbms");
 }
 
 TEST(a_prefix_is_a_component_where_there_is_evidence) {

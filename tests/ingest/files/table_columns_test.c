@@ -29,6 +29,7 @@ TEST(overlapping_exports_are_not_recurring_times) {
 
 TEST(text_beside_recurring_times_names_series) {
     assert_true(assert_uses("time,thing,cpu\n10,a,1\n10,b,2", ".LV").is_long);
+    assert_uses("time,box,cpu\n10,a,1\n11,b,2\n20,a,3\n21,b,4\n30,a,5\n31,b,6", ".LV");
     assert_uses("time,thing,value\n10,a,1\n20,a,2", ".MV");
     assert_uses("time,host,value\n10,a,1\n20,a,2", ".LV");
     assert_uses("time,name,metric,value,unit\n10,a,b,1,ms", ".LMVU");

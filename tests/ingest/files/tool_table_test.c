@@ -36,7 +36,8 @@ static char *loaded_describe(const Loaded *loaded) {
         g_autofree char *unit = unit_symbol(frame_series(frame, series)->unit);
         g_string_append_printf(text, "%s | %s %s%s | %s%s|", frame_series(frame, series)->name,
                                meaning->component, meaning_word(meaning),
-                               meaning->worse == WORSE_LOWER ? " lower" : "", unit, *unit ? " " : "");
+                               meaning->worse == WORSE_LOWER ? " lower" : "", unit,
+                               *unit ? " " : "");
         for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch++) {
             g_string_append_printf(text, " %g", frame_get(frame, series, epoch));
         }
@@ -80,7 +81,8 @@ TEST(rows_that_could_be_misread_are_refused) {
     assert_refused(SADF "db,60,1772442060,1,2\ndb;60;1772442120;1;2\n", ":3: ");
     assert_refused(SADF "host;step;time;b;a\ndb;60;1772442060;2;1\n", ":3: a table starts here");
     assert_refused(VMSTAT("UTC") "1 3 2026-03-02 14:31:00\n1 2 3 2026-03-02 14:32:00\n", ":3: ");
-    assert_refused("timeStamp,elapsed,label,success\n1.77244E+12,5,a,true\n", "lost its last digits");
+    assert_refused("timeStamp,elapsed,label,success\n1.77244E+12,5,a,true\n",
+                   "lost its last digits");
     assert_refused("timeStamp,elapsed,label,success\n", "has a header but no rows");
     assert_refused("Linux 6.1 (db) 2026-03-02\n\nDevice tps\nsda 1.5\n", "so that it prints times");
 }
@@ -89,7 +91,8 @@ TEST(what_is_left_out_is_reported) {
     g_autoptr(Loaded) cut = load_text(NULL, SADF "db;60;1772442060;1");
     assert_series(cut, "a{hostname=\"db\"}", 1);
     assert_contains(cut->warnings, ":3: the file ends in the middle of a row");
-    g_autoptr(Loaded) noted = load_text(NULL, "Timestamp,User Count,Requests/s,Remark\n1772442000,1,2,fine\n");
+    g_autoptr(Loaded) noted =
+        load_text(NULL, "Timestamp,User Count,Requests/s,Remark\n1772442000,1,2,fine\n");
     assert_series(noted, "Requests/s", 2);
     assert_contains(noted->warnings, "column \"Remark\" is skipped");
     g_autoptr(Loaded) summed = load_text(NULL, SADF "Total;;;1;2\n");
@@ -128,7 +131,8 @@ TEST(a_user_adds_a_format_without_code) {
     assert_true(formats_parse(formats, "till.yaml", yaml, strlen(yaml), NULL));
     assert_true(formats_parse(formats, "french.yaml", words, strlen(words), NULL));
     ReadOptions options = {.table_formats = formats->tables};
-    g_autoptr(Loaded) sales = load_text(&options, "when,till,took\n1772442000,4,10\n1772442000,4,30\n");
+    g_autoptr(Loaded) sales =
+        load_text(&options, "when,till,took\n1772442000,4,10\n1772442000,4,30\n");
     assert_series(sales, "took{till=\"4\"}", 20);
     assert_series(sales, "sales{till=\"4\"}", 2);
     g_autoptr(Loaded) counted = load_text(&options, "a,heure\n7,0\n9,60\n");

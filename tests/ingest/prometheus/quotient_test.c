@@ -13,7 +13,7 @@ TEST(a_quotient_of_bare_counters_is_one_of_rates) {
     assert_completed("errors_total / requests_total", true,
                      "irate(errors_total[5m]) / irate(requests_total[5m])");
     assert_completed("errors_total / requests_total", false, NULL);
-    const char *const others[] = {"restarts_total",           "used / memory_total",
+    const char *const others[] = {"restarts_total", "used / memory_total",
                                   "busy_count / thread_count", "a_total / a_total offset 1d",
                                   "rate(a_total[1m]) / rate(b_total[1m])"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
@@ -28,8 +28,9 @@ TEST(a_share_of_failures_is_zero_before_the_first) {
 }
 
 TEST(what_may_be_a_slip_gets_no_zeros) {
-    const char *const slips[] = {"sum(erors{code=\"500\"}) / sum(r)", "sum(r{code=\"5..\"}) / sum(r)",
-                                 "sum(r{job=\"wbe\",code=\"500\"}) / sum(r{job=\"web\"})", "/", "a /"};
+    const char *const slips[] = {
+        "sum(erors{code=\"500\"}) / sum(r)", "sum(r{code=\"5..\"}) / sum(r)",
+        "sum(r{job=\"wbe\",code=\"500\"}) / sum(r{job=\"web\"})", "/", "a /"};
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) {
         assert_completed(slips[i], false, NULL);
     }
