@@ -2,18 +2,15 @@
 kind: log
 fallback: true
 lines:
-  # A duration that is named.
-  - contains: "="
-    after_time: |-
-      (?x) (?:\S*\.\S*\ )? "(?<request>(?:[^"\\]++|\\.)*+)" \ ++ (?<status>[1-5]\d\d) (?=\ )
-      .*? [\ "] (?:rt|request_time|req_?time)="? (?<duration_s>[\d.]++(?:[mu]?s)?)
-  # Else the first number after the size that has a unit or a decimal point, and is no Unix time.
-  - contains: '"'
-    after_time: |-
-      (?x) (?:\S*\.\S*\ )? "(?<request>(?:[^"\\]++|\\.)*+)" \ ++ (?<status>[1-5]\d\d) (?:$|\ \S*+)
-      (?: (?:\ ++ (?:"(?:[^"\\]++|\\.)*+"|[^\ "]++)++)*? \ ++
-          (?: (?<duration_s>\d{1,5}\.\d++) | "(?<duration_s>\d{1,5}\.\d{3,})"
-            | (?<duration>\d[\d.]*+(?:[mnu]|µ)?s) ) (?![^\ ]) )?
+  # The duration is the one that is named; else the first number after the size that has a unit or
+  # a decimal point, and is no Unix time.
+  contains: '"'
+  after_time: |-
+    (?x) (?:\S*\.\S*\ )? "(?<request>(?:[^"\\]++|\\.)*+)" \ ++ (?<status>-?\d++) (?:$|\ \S*+)
+    (?: (?:[^=]*+=)+? (?<=[\ "]rt=|request_time=|req_time=|reqtime=) "? (?<duration_s>[\d.]++(?:[mu]?s)?)
+      | (?:\ ++ (?:"(?:[^"\\]++|\\.)*+"|[^\ "]++)++)*? \ ++
+        (?: (?<duration_s>\d{1,5}\.\d++) | "(?<duration_s>\d{1,5}\.\d{3,})" | (?<duration>\d[\d.]*+(?:[mnu]|µ)?s) )
+        (?![^\ ]) )?
 sample: |
   10.0.0.1 - - [02/Mar/2026:09:00:00 +0000] "GET /cart HTTP/1.1" 200 512
   10.0.0.1 - - [02/Mar/2026:09:00:00 +0000] "GET /a HTTP/1.1" 200 5 "-" "curl 8.1 \"x\"" 0.250 0.200

@@ -3,7 +3,7 @@ kind: log
 lines:
   - contains: '"'
     after_time: |-
-      (?x) (?:\S*\.\S*\ )? "(?<request>(?:[^"\\]++|\\.)*+)" \ (?<status>[1-5]\d\d) \ \S++
+      (?x) (?:\S*\.\S*\ )? "(?<request>(?:[^"\\]++|\\.)*+)" \ (?<status>-?\d++) \ \S++
       (?:\ "(?:[^"\\]++|\\.)*+")*+ \ (?<duration_us>\d++) $
     warning: >-
       the number that ends each request was taken for its duration in microseconds (Apache's %D);

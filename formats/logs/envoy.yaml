@@ -3,7 +3,7 @@ kind: log
 lines:
   # Flags stand in place of the size; then come bytes received and sent, and two durations.
   - after_time: |-
-      (?x) "(?<request>[^"]*+)" \ (?<status>[1-5]\d\d) \ [-A-Z]\S*+ (?:\ \S++)*?
+      (?x) "(?<request>[^"]*+)" \ (?<status>-?\d++) \ [-A-Z]\S*+ (?:\ \S++)*?
       \ \d++ \ \d++ \ (?<duration_ms>\d++) \ \S++ \ "
   # Its own log: the thread, the level and the logger.
   - after_time: '\[\d++\]\[(?<level>[a-z]++)\]\[\w++\] '

@@ -6,7 +6,7 @@ lines:
     pattern: '(?:\[[^\]]*+\] )*+(?<message>Started [A-Z]++ "[^"]*+") for \S++ at (?<time>.+)'
     level: info
   - contains: Completed
-    pattern: '(?:\[[^\]]*+\] )*+(?<message>Completed (?<status>\d{3}) [\w ]*?) in (?<duration>[\d.]++ms)'
+    pattern: '(?:\[[^\]]*+\] )*+(?<message>Completed (?<status>-?\d++) [\w ]*?) in (?<duration>[\d.]++ms)'
 objects:
   when: [controller, action, duration]
   fields: {duration_ms: duration}

@@ -329,7 +329,11 @@ bool input_stream_peek_lines(InputStream *stream, size_t size, InputBlock *block
 }
 
 bool input_stream_next_lines(InputStream *stream, InputBlock *block, GError **error) {
-    if (!input_stream_peek_lines(stream, BLOCK_BYTES, block, error)) {
+    return input_stream_take_lines(stream, BLOCK_BYTES, block, error);
+}
+
+bool input_stream_take_lines(InputStream *stream, size_t size, InputBlock *block, GError **error) {
+    if (!input_stream_peek_lines(stream, size, block, error)) {
         return false;
     }
     stream->start = MIN(stream->start + block->size, stream->end);

@@ -58,6 +58,9 @@ bool input_stream_next_lines(InputStream *stream, InputBlock *block, GError **er
 /* The whole lines among the next `size` bytes, and at least one, without consuming them. */
 bool input_stream_peek_lines(InputStream *stream, size_t size, InputBlock *block, GError **error);
 
+/* Consumes those lines. */
+bool input_stream_take_lines(InputStream *stream, size_t size, InputBlock *block, GError **error);
+
 /* Whether the last line has been consumed, and had no line end of its own. */
 bool input_stream_ended_mid_line(const InputStream *stream);
 

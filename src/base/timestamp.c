@@ -37,7 +37,8 @@ static bool take_text(Cursor *cursor, const char *text) {
 
 static bool take_word(Cursor *cursor, const char *word) {
     Cursor after = *cursor;
-    if (!take_text(&after, word) || g_ascii_isalpha(peek(&after, 0))) {
+    if (((peek(cursor, 0) ^ *word) & ~('a' ^ 'A')) != 0 || !take_text(&after, word) ||
+        g_ascii_isalpha(peek(&after, 0))) {
         return false;
     }
     *cursor = after;
@@ -85,7 +86,8 @@ static int take_name(Cursor *cursor, const char *const *names, int count) {
         length++;
     }
     for (int i = 0; length >= 3 && i < count; i++) {
-        if (g_ascii_strncasecmp(cursor->at, names[i], (size_t)length) == 0) {
+        if ((*cursor->at | ('a' ^ 'A')) == *names[i] &&
+            g_ascii_strncasecmp(cursor->at, names[i], (size_t)length) == 0) {
             cursor->at += length;
             take_one_of(cursor, ".");
             return i + 1;
@@ -418,8 +420,19 @@ static void take_zone(Cursor *cursor, TimestampFields *fields) {
 }
 
 static bool is_date(int year, int month, int day) {
+    enum { IN_EVERY_MONTH = 28 };
     return month >= 1 && month <= 12 && day >= 1 && year >= 1 && year <= 9999 &&
-           day <= g_date_get_days_in_month((GDateMonth)month, (GDateYear)year);
+           (day <= IN_EVERY_MONTH ||
+            day <= g_date_get_days_in_month((GDateMonth)month, (GDateYear)year));
+}
+
+/* With years that start in March, so that a leap day is the last. GDate takes ten times as long. */
+static TimeMs days_since_1970(int year, int month, int day) {
+    enum { DAYS_TO_1970 = 719469 };
+    year -= month <= 2;
+    int since_march = (month + 9) % 12;
+    return year * 365 + year / 4 - year / 100 + year / 400 + (153 * since_march + 2) / 5 + day -
+           DAYS_TO_1970;
 }
 
 size_t timestamp_scan(const char *text, size_t length, TimestampFields *fields) {
@@ -521,7 +534,7 @@ bool timestamp_parse(const char *text, size_t length, TimestampFields *fields) {
 }
 
 /* GLib numbers days from 0001-01-01. */
-enum { JULIAN_UNIX_EPOCH = 719163, JULIAN_SERIAL_EPOCH = 693594, MAX_SERIAL = 2958465 };
+enum { JULIAN_SERIAL_EPOCH = 693594, MAX_SERIAL = 2958465 };
 
 TimestampFields timestamp_from_serial(double days) {
     if (!(days >= 0 && days < MAX_SERIAL)) {
@@ -601,11 +614,7 @@ TimestampStatus timestamp_resolve(const TimestampFields *fields, DateOrder order
     if (!is_date(fields->year, month, day)) {
         return TIMESTAMP_INVALID;
     }
-    GDate date;
-    g_date_clear(&date, 1);
-    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)fields->year);
-    TimeMs local =
-        ((TimeMs)g_date_get_julian(&date) - JULIAN_UNIX_EPOCH) * DAY_MS + fields->time_of_day_ms;
+    TimeMs local = days_since_1970(fields->year, month, day) * DAY_MS + fields->time_of_day_ms;
     if (fields->has_zone || *fields->zone_name || !zone) {
         TimeMs offset = fields->offset_ms;
         bool known = !*fields->zone_name || zone_explains(zone, fields->zone_name, local, &offset);

@@ -86,6 +86,9 @@ const Formats *formats_built_in(void) {
             formats_parse(formats, file->name, file->bytes, file->size, &error);
             g_assert_no_error(error);
         }
+        for (guint i = 0; i < formats->logs->len; i++) {
+            ((LogFormat *)formats->logs->pdata[i])->is_built_in = true;
+        }
         g_once_init_leave(&built_in, formats);
     }
     return built_in;

@@ -122,11 +122,16 @@ LogLevel fields_level(const Fields *fields) {
                                     : level_from_word(value);
 }
 
-Request fields_request(const Fields *fields) {
+int fields_status(const Fields *fields) {
     Slice digits = fields_get(fields, FIELD_STATUS);
     int status =
         slice_length(digits) == 3 && slice_is_all(digits, G_ASCII_DIGIT) ? slice_number(digits) : 0;
-    if (status < 100 || status > 599) {
+    return status >= 100 && status < 600 ? status : 0;
+}
+
+Request fields_request(const Fields *fields) {
+    int status = fields_status(fields);
+    if (status == 0) {
         return (Request){0};
     }
     Request request = {status, fields_get(fields, FIELD_METHOD), fields_get(fields, FIELD_PATH),

@@ -71,5 +71,8 @@ TimeMs fields_time(const Fields *fields, LogClock *clock);
 /* A word, an initial or a number, or else syslog's priority. */
 LogLevel fields_level(const Fields *fields);
 
-/* Its status is 0 unless they have one from 100 to 599. */
+/* From 100 to 599; else 0. */
+int fields_status(const Fields *fields);
+
+/* All zero without such a status. */
 Request fields_request(const Fields *fields);

@@ -2,22 +2,19 @@
  * layer is read in turn from the message of the one around it, as the first of these that fits: a
  * format's pattern, named values, a format's pattern after a time, plain text.
  *
- * The outermost time counts, since it is the likeliest to have a zone. So does the gravest level,
- * unless the program has a header of its own: a collector may call all of standard error an error.
- */
+ * The outermost time counts, since it is the likeliest to have a zone. */
 #include "engine/logs/line_parser.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "engine/logs/clean_text.h"
+#include "engine/logs/line_cache.h"
 #include "engine/logs/line_rules.h"
 #include "engine/logs/plain_line.h"
 #include "engine/logs/record_queue.h"
+#include "engine/logs/skeleton.h"
 #include "engine/logs/split_lines.h"
 #include "engine/logs/structured_line.h"
 
-enum { MOST_LAYERS = 5, MOST_REPEATS_DIGITS = 7 };
+enum { MOST_LAYERS = 5 };
 
 static const char TEXT[] = "text";
 
@@ -32,14 +29,16 @@ struct LineParser {
     Layer layers[MOST_LAYERS];
     LineRules *rules;
     Members *members;
+    LineCache *cache;
+    bool uses_cache;
     SplitLines *split;
     RecordQueue *queue;
     bool single_lines;
     GString *cleaned; /* the line, if it needed that */
     ParserSummary summary;
-    ParsedLine line;          /* the one being read */
-    const char *unknown_zone; /* of its time; or NULL */
-    Fields fields;            /* of the layer being read */
+    ParsedLine line; /* the one being read */
+    Reading reading;
+    Fields fields; /* of the layer being read */
 };
 
 /* What is left to do after a layer. */
@@ -47,15 +46,21 @@ typedef enum { LINE_READ, LINE_NESTED, LINE_UNFINISHED } Outcome;
 
 LineParser *line_parser_new(const ParserOptions *options) {
     LineParser *parser = g_new(LineParser, 1);
-    *parser = (LineParser){.rules = line_rules_new(options->formats),
+    LineCache *cache = line_cache_new();
+    *parser = (LineParser){.rules = line_rules_new(options->formats, cache),
+                           .cache = cache,
                            .members = members_new(options->formats),
                            .split = split_lines_new(),
                            .queue = record_queue_new(options->formats, options->single_lines,
                                                      options->sink, options->data),
                            .single_lines = options->single_lines,
                            .cleaned = g_string_new(NULL),
-                           .summary = {.formats = g_array_new(false, false, sizeof(FormatCount)),
-                                       .warnings = g_ptr_array_new()}};
+                           .summary = parser_summary_make()};
+    parser->uses_cache = true;
+    for (guint i = 0; i < options->formats->len; i++) {
+        const LogFormat *format = options->formats->pdata[i];
+        parser->uses_cache &= format->is_built_in || format->lines->len == 0;
+    }
     for (size_t i = 0; i < MOST_LAYERS; i++) {
         parser->layers[i] = (Layer){{.clock = options->clock, .is_inner = i > 0},
                                     json_lines_new(),
@@ -82,8 +87,8 @@ void line_parser_free(LineParser *parser) {
     members_free(parser->members);
     split_lines_free(parser->split);
     record_queue_free(parser->queue);
-    g_array_unref(parser->summary.formats);
-    g_ptr_array_unref(parser->summary.warnings);
+    line_cache_free(parser->cache);
+    parser_summary_clear(&parser->summary);
     g_free(parser);
 }
 
@@ -95,95 +100,31 @@ Members *line_parser_members(LineParser *parser) {
     return parser->members;
 }
 
-/* `syntax` is a literal, and counts only without a format. */
 static void count_format(LineParser *parser, const LogFormat *format, const char *syntax) {
-    GArray *counts = parser->summary.formats;
-    const char *name = format ? format->name : syntax;
-    guint place = 0;
-    while (place < counts->len && g_array_index(counts, FormatCount, place).name != name) {
-        place++;
-    }
-    if (place == counts->len) {
-        g_array_append_vals(counts, &(FormatCount){name, format, 0}, 1);
-    }
-    g_array_index(counts, FormatCount, place).lines++;
+    unsigned place = parser_summary_count(&parser->summary, format, syntax);
+    parser->reading.formats |= place < 32 ? 1U << place : 0;
 }
 
-static void take_time(LineParser *parser, const LogClock *clock, TimeMs time) {
-    ParserSummary *summary = &parser->summary;
+/* `time` was read from `text`. */
+static void take_time(LineParser *parser, const Layer *layer, TimeMs time, Slice text) {
     if (time != NO_TIME && parser->line.record.time == NO_TIME) {
-        parser->line.record.time = time;
-        parser->unknown_zone = *clock->unknown_zone ? clock->unknown_zone : NULL;
-        summary->guessed_date = summary->guessed_date ? summary->guessed_date : clock->guessed;
-        summary->guess_disproved |= clock->guess_disproved;
-    }
-}
-
-static void take_level(ParsedLine *line, LogLevel level) {
-    bool overrules = level != LEVEL_UNKNOWN && line->is_dated;
-    line->record.level = overrules ? level : MAX(line->record.level, level);
-}
-
-static void take_names(ParsedLine *line, const Fields *fields, bool wraps) {
-    LogRecord *record = &line->record;
-    LogField naming = fields_has(fields, FIELD_COMPONENT) ? FIELD_COMPONENT : FIELD_POD;
-    Slice name = fields_get(fields, naming);
-    if (slice_is_empty(record->component) && !slice_is_empty(name)) {
-        record->component = name;
-        record->component.end -= slice_ends_with(name, ".service") ? strlen(".service") : 0;
-        record->names_pod = naming == FIELD_POD;
-    }
-    /* The lines of a trace have the names of the outermost layer, and no others. */
-    Slice stream = fields_get(fields, FIELD_STREAM);
-    if (wraps && !slice_is_empty(name) && (line->depth == 1 || !line->is_object)) {
-        line->source = XXH3_64bits_withSeed(name.at, slice_length(name), line->source);
-    }
-    if (wraps && !slice_is_empty(stream)) {
-        line->source = XXH3_64bits_withSeed(stream.at, slice_length(stream), line->source);
-    }
-}
-
-static void take_rare_fields(ParsedLine *line, const Fields *fields) {
-    LogRecord *record = &line->record;
-    Slice repeats = fields_get(fields, FIELD_REPEATS);
-    if (slice_length(repeats) <= MOST_REPEATS_DIGITS && slice_is_all(repeats, G_ASCII_DIGIT)) {
-        record->repeats = (unsigned)MAX(slice_number(repeats) - 1, 0);
-    }
-    if (fields_has(fields, FIELD_EXCEPTION_TYPE) || fields_has(fields, FIELD_EXCEPTION_MESSAGE)) {
-        Slice message = fields_get(fields, FIELD_EXCEPTION_MESSAGE);
-        record->exception =
-            (Exception){fields_get(fields, FIELD_EXCEPTION_TYPE), slice_take_until(&message, '\n')};
-    }
-    line->stack = fields_has(fields, FIELD_STACK) ? fields->values[FIELD_STACK] : line->stack;
-    if (fields_has(fields, FIELD_TRACE_ID)) {
-        record->trace_id = fields->values[FIELD_TRACE_ID];
+        parser->line.record.time = parser_summary_vet(&parser->summary, &layer->layout.clock, time);
+        parser->reading.time_text = text;
+        parser->reading.time_layer = (unsigned)(layer - parser->layers);
     }
 }
 
 /* All but the message and the request. `format` may be NULL. */
 static void take_fields(LineParser *parser, Layer *layer, const LogFormat *format, bool wraps) {
-    enum {
-        RARE = 1 << FIELD_REPEATS | 1 << FIELD_EXCEPTION_TYPE | 1 << FIELD_EXCEPTION_MESSAGE |
-               1 << FIELD_STACK | 1 << FIELD_TRACE_ID
-    };
     const Fields *fields = &parser->fields;
-    ParsedLine *line = &parser->line;
-    line->is_headed = true;
-    line->is_dated |= fields_has(fields, FIELD_TIME);
-    if (line->record.time == NO_TIME) {
+    if (parser->line.record.time == NO_TIME) {
         LogClock *clock = &layer->layout.clock;
         GTimeZone *usual = clock->zone;
         clock->zone = format && format->zone ? format->zone : usual;
-        take_time(parser, clock, fields_time(fields, clock));
+        take_time(parser, layer, fields_time(fields, clock), fields_get(fields, FIELD_TIME));
         clock->zone = usual;
     }
-    if (fields_has(fields, FIELD_LEVEL) || fields_has(fields, FIELD_PRIORITY)) {
-        take_level(line, format ? log_format_level(format, fields) : fields_level(fields));
-    }
-    take_names(line, fields, wraps);
-    if (fields->present & RARE) {
-        take_rare_fields(line, fields);
-    }
+    parsed_line_take_fields(&parser->line, fields, format, wraps);
 }
 
 static void take_request(LineParser *parser, bool needs_method) {
@@ -209,6 +150,7 @@ static bool has_method_field(Slice text) {
 /* In a message, as `key=value`. */
 static void find_request(LineParser *parser) {
     if (has_method_field(parser->line.record.message)) {
+        line_cache_exclude(parser->cache);
         logfmt_pairs_read(parser->line.record.message, parser->members);
         members_resolve(parser->members, &parser->fields);
         take_request(parser, true);
@@ -230,6 +172,7 @@ static Outcome nest(LineParser *parser, bool is_piece) {
 
 static void take_columns(LineParser *parser, Layer *layer, Slice names) {
     char separator = slice_has(names, '\t') ? '\t' : ' ';
+    line_cache_clear(parser->cache);
     g_ptr_array_set_size(layer->columns, 0);
     while (!slice_is_empty(names)) {
         Slice name = slice_take_until(&names, separator);
@@ -250,7 +193,7 @@ static Outcome take_rule(LineParser *parser, Layer *layer, const LineRule *rule)
         take_columns(parser, layer, fields->values[FIELD_COLUMNS]);
     }
     take_fields(parser, layer, rule->format, wraps);
-    take_level(line, rule->level);
+    parsed_line_take_level(line, rule->level);
     take_request(parser, false);
     line->record.message = fields_get(fields, wraps ? inner : FIELD_MESSAGE);
     if (wraps) {
@@ -260,14 +203,6 @@ static Outcome take_rule(LineParser *parser, Layer *layer, const LineRule *rule)
     line->rule = rule;
     find_request(parser);
     return LINE_READ;
-}
-
-/* A message's further lines may be a stack trace. */
-static void keep_first_line(ParsedLine *line) {
-    Slice rest = line->record.message;
-    line->record.message = slice_take_until(&rest, '\n');
-    line->record.message.end -= slice_last(line->record.message) == '\r';
-    line->stack = slice_is_empty(line->stack) ? rest : line->stack;
 }
 
 /* The members have been resolved. `rule` may be NULL. */
@@ -283,7 +218,7 @@ static Outcome take_object(LineParser *parser, Layer *layer, const ObjectRule *r
     line->is_object = inner != FIELD_LINE && !is_ended;
     line->is_structured |= line->is_object;
     line->is_dated = true;
-    line->is_borrowed = false;
+    line_cache_exclude(parser->cache);
     count_format(parser, rule ? rule->format : NULL, syntax);
     take_fields(parser, layer, rule ? rule->format : NULL, true);
     take_request(parser, !rule || !(rule->fields >> FIELD_STATUS & 1));
@@ -319,6 +254,7 @@ static const char *read_members(LineParser *parser, const Layer *layer, Slice te
     bool is_whole = false;
     if (slice_peek(text, 0) == '{') {
         is_whole = json_line_read(layer->json, text, parser->members);
+        parser->line.is_borrowed &= !json_lines_has_copies(layer->json);
         syntax = "JSON";
     } else if (logfmt_line_recognise(text)) {
         logfmt_pairs_read(text, parser->members);
@@ -342,7 +278,7 @@ static Outcome read_text(LineParser *parser, Layer *layer, RuleContext *context)
     PlainHeader header = plain_header_start(&layer->layout, line->inner);
     line->is_dated = header.time != NO_TIME;
     if (line->is_dated) {
-        take_time(parser, &layer->layout.clock, header.time);
+        take_time(parser, layer, header.time, header.time_text);
         context->after_time = true;
         context->starts_with_level = header.level != LEVEL_UNKNOWN;
         const LineRule *rule =
@@ -361,7 +297,7 @@ static Outcome read_text(LineParser *parser, Layer *layer, RuleContext *context)
     if (line->is_headed) {
         count_format(parser, NULL, TEXT);
     }
-    take_level(line, header.level);
+    parsed_line_take_level(line, header.level);
     line->record.message = header.message;
     find_request(parser);
     return LINE_READ;
@@ -372,7 +308,7 @@ static Outcome read_layer(LineParser *parser) {
     Layer *layer = &parser->layers[line->depth++];
     /* Only what was unescaped or joined can have these anew. */
     if (!line->is_borrowed) {
-        keep_first_line(line);
+        parsed_line_keep_first_line(line);
         if (text_needs_cleaning(line->record.message)) {
             line->record.message = text_clean(line->record.message, layer->cleaned);
         }
@@ -391,51 +327,79 @@ static Outcome read_layer(LineParser *parser) {
 
 static void read_layers(LineParser *parser, Outcome outcome) {
     ParsedLine *line = &parser->line;
-    ParserSummary *summary = &parser->summary;
     while (outcome == LINE_NESTED && line->depth < MOST_LAYERS) {
         outcome = read_layer(parser);
         if (line->depth == 1 && line->record.time != NO_TIME) {
             line_rules_note_unprefixed(parser->rules);
         }
     }
-    if (outcome == LINE_UNFINISHED) {
-        return;
+    if (outcome != LINE_UNFINISHED) {
+        parser->summary.has_words |= line->depth > 1 || (line->is_headed && !line->is_object);
+        line_cache_add(parser->cache, line, &parser->reading);
+        record_queue_add(parser->queue, line);
     }
-    if (parser->unknown_zone) {
-        g_strlcpy(summary->unknown_zone, g_steal_pointer(&parser->unknown_zone), ZONE_NAME_BYTES);
-        line->record.time = NO_TIME;
-    }
-    summary->has_times |= line->record.time != NO_TIME;
-    summary->has_words |= line->depth > 1 || (line->is_headed && !line->is_object);
-    record_queue_add(parser->queue, line);
 }
 
 static void start_line(LineParser *parser, Slice text) {
     static const ParsedLine blank;
     parser->line = blank;
     parser->line.record.text = parser->line.record.message = text;
-    parser->unknown_zone = NULL;
-    parser->summary.lines++;
+    parser->reading.formats = 0;
+}
+
+/* False if no line like it is known, or it has no time where that had one. */
+static bool read_like_earlier(LineParser *parser) {
+    ParsedLine *line = &parser->line;
+    Reading *reading = &parser->reading;
+    if (!line_cache_find(parser->cache, line, reading)) {
+        return false;
+    }
+    LogClock *clock = &parser->layers[reading->time_layer].layout.clock;
+    TimeMs time = log_clock_read(clock, reading->time_text);
+    if (time == NO_TIME) {
+        return false;
+    }
+    line->record.time = parser_summary_vet(&parser->summary, clock, time);
+    for (uint32_t formats = reading->formats; formats; formats &= formats - 1) {
+        g_array_index(parser->summary.formats, FormatCount, __builtin_ctz(formats)).lines++;
+    }
+    record_queue_add(parser->queue, line);
+    return true;
+}
+
+static void read_in_full(LineParser *parser, Slice text) {
+    /* A crash leaves a run of zeros before the first line written after it. */
+    while (!slice_is_empty(text) && *text.at == '\0') {
+        text.at++;
+    }
+    bool is_clean = !text_needs_cleaning(text);
+    start_line(parser, is_clean ? text : text_clean(text, parser->cleaned));
+    parser->line.is_borrowed = is_clean;
+    read_layers(parser, LINE_NESTED);
 }
 
 void line_parser_read(LineParser *parser, Slice lines) {
     while (!slice_is_empty(lines)) {
         Slice text = slice_take_until(&lines, '\n');
         text.end -= slice_last(text) == '\r';
-        /* A crash leaves a run of zeros before the first line written after it. */
-        while (!slice_is_empty(text) && *text.at == '\0') {
-            text.at++;
+        parser->summary.lines++;
+        start_line(parser, text);
+        /* The cache holds neither JSON nor frames. */
+        bool may_be_known = parser->uses_cache && slice_length(lines) >= SKELETON_PADDING &&
+                            *text.at != '{' && !g_ascii_isspace(*text.at) &&
+                            split_lines_are_whole(parser->split);
+        line_cache_exclude(parser->cache);
+        if (!may_be_known || !read_like_earlier(parser)) {
+            read_in_full(parser, text);
         }
-        bool is_clean = !text_needs_cleaning(text);
-        start_line(parser, is_clean ? text : text_clean(text, parser->cleaned));
-        parser->line.is_borrowed = is_clean;
-        read_layers(parser, LINE_NESTED);
     }
+    line_cache_exclude(parser->cache);
     record_queue_detach(parser->queue);
 }
 
 void line_parser_read_row(LineParser *parser, Slice text) {
     start_line(parser, text);
+    parser->summary.lines++;
     parser->line.depth = 1;
     const ObjectRule *rule = members_resolve(parser->members, &parser->fields);
     read_layers(parser, take_object(parser, parser->layers, rule, "CSV"));

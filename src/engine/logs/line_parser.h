@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/logs/members.h"
+#include "engine/logs/parser_summary.h"
 
 /* Not thread-safe. */
 typedef struct LineParser LineParser;
@@ -31,23 +32,5 @@ void line_parser_read_row(LineParser *parser, Slice text);
 
 /* Passes on the records that wait. At the log's end, also lines whose last piece never came. */
 void line_parser_flush(LineParser *parser, bool at_end);
-
-typedef struct {
-    const char *name;
-    const LogFormat *format; /* NULL for a syntax: text, JSON, logfmt or CSV */
-    uint64_t lines;
-} FormatCount;
-
-/* What the lines so far showed. */
-typedef struct {
-    uint64_t lines;
-    GArray *formats;     /* FormatCount, in the order of their first lines */
-    GPtrArray *warnings; /* those of the rules that were used */
-    bool has_times;
-    bool has_words;                     /* some line was more than numbers in JSON */
-    TimeMs guessed_date;                /* see LogClock.guessed */
-    bool guess_disproved;               /* by a later date */
-    char unknown_zone[ZONE_NAME_BYTES]; /* the records that bear it were given no time; or empty */
-} ParserSummary;
 
 const ParserSummary *line_parser_summary(const LineParser *parser);

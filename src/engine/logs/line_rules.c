@@ -17,17 +17,19 @@ struct LineRules {
     bool *seen;  /* per format: a line has fitted it */
     bool has_unprefixed;
     Matcher *matcher;
+    LineCache *cache;
     /* For the start of a line, and for what follows a time: per pair of bytes, its place in `lists`
      * plus one, or 0 until it is needed. */
     uint32_t *starts[2];
     GPtrArray *lists; /* runs of Candidate, each ended by NULL */
 };
 
-LineRules *line_rules_new(const GPtrArray *formats) {
+LineRules *line_rules_new(const GPtrArray *formats, LineCache *cache) {
     LineRules *rules = g_new(LineRules, 1);
     *rules = (LineRules){.all = g_array_new(false, false, sizeof(Candidate)),
                          .seen = g_new0(bool, formats->len),
                          .matcher = matcher_new(),
+                         .cache = cache,
                          .starts = {g_new0(uint32_t, STARTS), g_new0(uint32_t, STARTS)},
                          .lists = g_ptr_array_new()};
     g_autoptr(GPtrArray) literals = g_ptr_array_new();
@@ -109,6 +111,41 @@ static void take_rest_as_message(Slice rest, Fields *fields) {
     }
 }
 
+/* The cache keeps a time and a message by their places, and the other fields by their values. */
+static void note_match(LineRules *rules, const Candidate *candidate, const Fields *fields) {
+    enum {
+        PLACES = 1 << FIELD_TIME | 1 << FIELD_MESSAGE | 1 << FIELD_RECORD | 1 << FIELD_LINE,
+        VALUES = 1 << FIELD_LEVEL | 1 << FIELD_PRIORITY | 1 << FIELD_COMPONENT | 1 << FIELD_POD |
+                 1 << FIELD_STREAM,
+    };
+    if (!*candidate->format_seen) {
+        *candidate->format_seen = true;
+        line_cache_clear(rules->cache);
+    }
+    if ((fields->present & ~(uint32_t)(PLACES | VALUES)) || candidate->rule->format->zone) {
+        line_cache_exclude(rules->cache);
+    }
+    for (uint32_t left = fields->present & VALUES; left; left &= left - 1) {
+        line_cache_depend_on(rules->cache, fields->values[__builtin_ctz(left)]);
+    }
+}
+
+/* A proxy may log a status of -1 or 000. That line is no request, but others like it are. */
+static bool fits(LineRules *rules, const LineRule *rule, Slice *text, const RuleContext *context,
+                 Fields *fields) {
+    if (!line_pattern_take(rule->pattern, rules->matcher, text, fields)) {
+        return false;
+    }
+    bool is_request = fields_has(fields, FIELD_STATUS);
+    if (is_request || rule->continues) {
+        line_cache_exclude(rules->cache);
+    }
+    if (is_request && !fields_has(fields, FIELD_MESSAGE) && fields_status(fields) == 0) {
+        return false;
+    }
+    return !rule->continues || context->open_format(context->data) == rule->format;
+}
+
 const LineRule *line_rules_match(LineRules *rules, Slice text, const RuleContext *context,
                                  Fields *fields) {
     uint64_t absent = 0;
@@ -124,9 +161,8 @@ const LineRule *line_rules_match(LineRules *rules, Slice text, const RuleContext
         Slice rest = text;
         if (rule->contains && !slice_contains(text, candidate->literal)) {
             absent |= candidate->literal_bit;
-        } else if (line_pattern_take(rule->pattern, rules->matcher, &rest, fields) &&
-                   (!rule->continues || context->open_format(context->data) == rule->format)) {
-            *candidate->format_seen = true;
+        } else if (fits(rules, rule, &rest, context, fields)) {
+            note_match(rules, candidate, fields);
             take_rest_as_message(rest, fields);
             /* A piece of a line may end in a space. */
             if (fields_has(fields, FIELD_PARTIAL) && fields_has(fields, FIELD_LINE)) {

@@ -1,13 +1,14 @@
 /* engine/logs/line_rules.h: which of the formats' patterns a line of one log fits. */
 #pragma once
 
-#include "engine/logs/log_format.h"
+#include "engine/logs/line_cache.h"
 
 /* Not thread-safe. */
 typedef struct LineRules LineRules;
 
-/* Borrows each LogFormat. Their rules are tried in order. */
-LineRules *line_rules_new(const GPtrArray *formats);
+/* Borrows each LogFormat. Their rules are tried in order. Tells `cache`, which it borrows
+ * too, what each choice depended on. */
+LineRules *line_rules_new(const GPtrArray *formats, LineCache *cache);
 void line_rules_free(LineRules *rules);
 
 /* Where the text stands. */

@@ -44,6 +44,7 @@ typedef struct {
 
 struct LogFormat {
     char *name;
+    bool is_built_in;
     bool fallback;
     GTimeZone *zone;       /* or NULL */
     GPtrArray *lines;      /* LineRule */

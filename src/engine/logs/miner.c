@@ -10,7 +10,8 @@
 #include "engine/logs/template_text.h"
 #include "engine/logs/word_merge.h"
 
-enum { CACHE_SLOTS = 1 << 15 };
+/* A miss costs as much as a hundred hits, so a key may lie in any of a few slots. */
+enum { CACHE_SLOTS = 1 << 14, CACHE_WAYS = 4 };
 
 typedef struct {
     uint64_t key;
@@ -204,13 +205,17 @@ Occurrences *miner_place(Miner *miner, const LogRecord *record, const char *comp
     uint64_t family = family_of(miner, record);
     uint64_t key = template_text_key(record, miner->options) ^ family ^
                    GPOINTER_TO_SIZE(component) * UINT64_C(0x9e3779b97f4a7c15);
-    CacheSlot *slot = &miner->cache[(key >> 32) % CACHE_SLOTS];
-    if (slot->key != key || !slot->occurrences) {
-        g_autofree char *text = template_text_new(record, miner->options);
-        Occurrences *occurrences = place_text(miner, text, family, record->level, component);
-        *slot = (CacheSlot){key, occurrences};
+    CacheSlot *set = &miner->cache[(key >> 32) % (CACHE_SLOTS / CACHE_WAYS) * CACHE_WAYS];
+    for (size_t way = 0; way < CACHE_WAYS; way++) {
+        if (set[way].key == key && set[way].occurrences) {
+            return set[way].occurrences;
+        }
     }
-    return slot->occurrences;
+    g_autofree char *text = template_text_new(record, miner->options);
+    Occurrences *occurrences = place_text(miner, text, family, record->level, component);
+    memmove(set + 1, set, (CACHE_WAYS - 1) * sizeof *set);
+    set[0] = (CacheSlot){key, occurrences};
+    return occurrences;
 }
 
 void miner_absorb(Miner *miner, Miner *other) {

@@ -19,3 +19,15 @@ typedef struct {
     bool is_object;       /* the program itself writes named values */
     bool is_borrowed;     /* all its slices lie in the caller's lines */
 } ParsedLine;
+
+/* The gravest level counts, unless the layer has a time or named values: a collector may call all
+ * of standard error an error. */
+void parsed_line_take_level(ParsedLine *line, LogLevel level);
+
+/* All but the time, the message and the request. With `wraps`, they are of a layer around the
+ * program's own. `format` may be NULL. */
+void parsed_line_take_fields(ParsedLine *line, const Fields *fields, const LogFormat *format,
+                             bool wraps);
+
+/* Cuts the message there. Its further lines may be a stack trace. */
+void parsed_line_keep_first_line(ParsedLine *line);

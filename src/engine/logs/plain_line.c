@@ -82,9 +82,11 @@ static LogLevel take_level(Slice *text, size_t fields) {
 static TimeMs take_time_field(PlainLayout *layout, Slice *text, bool again) {
     Slice rest = *text;
     bool bracketed = slice_take(&rest, "[");
+    const char *start = rest.at;
     TimeMs time =
         again ? log_clock_take_again(&layout->clock, &rest) : log_clock_take(&layout->clock, &rest);
     if (time != NO_TIME) {
+        layout->time_text = (Slice){start, rest.at};
         while (bracketed && !slice_is_empty(rest) && *rest.at != ']' && *rest.at != '[') {
             rest.at++;
         }
@@ -115,6 +117,7 @@ static TimeMs find_time(PlainLayout *layout, Slice *text) {
             prose |= i == 0 && (is_prose(field) || slice_last(field) == ':');
             if (!prose && number == NO_TIME && (number = log_time_from_unix(field)) != NO_TIME) {
                 after_number = rest;
+                layout->time_text = field;
             }
         }
     }
@@ -152,6 +155,7 @@ PlainHeader plain_header_start(PlainLayout *layout, Slice text) {
     if (header.time == NO_TIME) {
         return header;
     }
+    header.time_text = layout->time_text;
     slice_take_all(&header.rest, G_ASCII_SPACE);
     header.message = header.rest;
     skip_separators(&header.message);

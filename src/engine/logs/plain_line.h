@@ -8,12 +8,14 @@ typedef struct {
     LogClock clock;
     bool is_inner;     /* the lines are the messages of other lines */
     size_t time_field; /* where the last time stood */
+    Slice time_text;   /* and its text, while its line lasts */
 } PlainLayout;
 
 typedef struct {
     Slice line;
     TimeMs time; /* or NO_TIME */
-    Slice rest;  /* what follows the time */
+    Slice time_text;
+    Slice rest; /* what follows the time */
     LogLevel level;
     Slice message;
     bool is_bare; /* it has no time, not even one of day, and no level but in its prose */

@@ -28,7 +28,8 @@ typedef struct {
     LogLevel level;
     bool names_pod; /* the component is the name of a pod, suffixes and all */
     Slice component;
-    Slice message; /* what is mined; empty for a line that is all request */
+    Slice message;     /* what is mined; empty for a line that is all request */
+    uint64_t skeleton; /* skeleton_hash of the message; 0 if that is not known */
     Exception exception;
     Slice trace_id;
     Request request;

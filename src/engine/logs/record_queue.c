@@ -173,6 +173,7 @@ static void notice_crash(RecordQueue *queue, Held *held) {
 
 static void continue_record(RecordQueue *queue, Held *held, const ParsedLine *line) {
     Copies *to = copy_slices(queue, held);
+    held->record.skeleton = 0;
     append(&held->record.text, to->text, sizeof to->text, '\n', line->record.text);
     if (line->rule && line->rule->continues) {
         take_fields(held, line);

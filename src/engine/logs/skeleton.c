@@ -2,17 +2,20 @@
  * their tokens marks what is to go, so the work is per variable and not per byte. */
 #include "engine/logs/skeleton.h"
 
-#include <stdint.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+#include "base/vector.h"
 
 enum { WINDOW = 64, LANES = 16, MESSAGE_BYTES = 4096 };
 
 typedef unsigned char Bytes __attribute__((vector_size(LANES)));
 typedef signed char Flags __attribute__((vector_size(LANES)));
 
-static uint64_t flags_to_bits(Flags flags) {
+VECTOR_INLINE uint64_t flags_to_bits(Flags flags) {
 #ifdef __SSE2__
     return (uint64_t)_mm_movemask_epi8((__m128i)flags);
 #else
@@ -24,7 +27,7 @@ static uint64_t flags_to_bits(Flags flags) {
 #endif
 }
 
-static void classify(const char *window, uint64_t *tokens, uint64_t *digits) {
+VECTOR_INLINE void classify(const char *window, uint64_t *tokens, uint64_t *digits) {
     *tokens = *digits = 0;
     for (int offset = 0; offset < WINDOW; offset += LANES) {
         Bytes bytes;
@@ -38,7 +41,7 @@ static void classify(const char *window, uint64_t *tokens, uint64_t *digits) {
 }
 
 /* The runs of `tokens` that hold one of `seeds`. Upward, a carry does the smearing. */
-static uint64_t runs_with(uint64_t tokens, uint64_t seeds) {
+VECTOR_INLINE uint64_t runs_with(uint64_t tokens, uint64_t seeds) {
     uint64_t runs = (((tokens + seeds) ^ tokens) & tokens) | seeds;
     for (int distance = 1; distance < WINDOW; distance *= 2) {
         runs |= (runs >> distance) & tokens;
@@ -47,9 +50,16 @@ static uint64_t runs_with(uint64_t tokens, uint64_t seeds) {
     return runs;
 }
 
+typedef struct {
+    char *text;
+    uint16_t *ends; /* or NULL */
+} Output;
+
 /* Takes the window up to its last whole token, and returns how many bytes that is. A token that
  * fills it is a variable. Reads a second window's bytes, to copy with. */
-static size_t mask_window(const char *window, size_t available, Skeleton *skeleton) {
+VECTOR_INLINE size_t mask_window(const char *text, size_t done, size_t length, Output *output) {
+    const char *window = text + done;
+    size_t available = length - done;
     uint64_t tokens;
     uint64_t digits;
     classify(window, &tokens, &digits);
@@ -62,7 +72,7 @@ static size_t mask_window(const char *window, size_t available, Skeleton *skelet
     uint64_t variables = runs_with(tokens, digits) & (UINT64_MAX >> (WINDOW - taken));
     uint64_t starts = variables & ~(variables << 1);
     uint64_t lasts = variables & ~(variables >> 1);
-    char *out = skeleton->text + skeleton->length;
+    char *out = output->text;
     size_t from = 0;
     for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
         size_t start = (size_t)__builtin_ctzll(starts);
@@ -70,21 +80,46 @@ static size_t mask_window(const char *window, size_t available, Skeleton *skelet
         out += start - from;
         *out++ = '0';
         from = (size_t)__builtin_ctzll(lasts) + 1;
+        if (output->ends) {
+            *output->ends++ = (uint16_t)(done + from);
+        }
     }
     memcpy(out, window + from, WINDOW);
-    skeleton->length = (size_t)(out - skeleton->text) + taken - from;
+    output->text = out + taken - from;
     return taken;
 }
 
-void skeleton_mask_digits(Slice message, Skeleton *skeleton) {
+VECTOR_CLONES void skeleton_mask_digits(Slice message, Skeleton *skeleton) {
     char padded[MESSAGE_BYTES + 2 * WINDOW];
     size_t length = slice_copy(message, padded, MESSAGE_BYTES);
     memset(padded + length, 0, WINDOW);
-    skeleton->length = 0;
-    for (size_t done = 0; done < length && skeleton->length < SKELETON_BYTES;) {
-        done += mask_window(padded + done, length - done, skeleton);
+    Output output = {skeleton->text, NULL};
+    for (size_t done = 0; done < length && output.text < skeleton->text + SKELETON_BYTES;) {
+        done += mask_window(padded, done, length, &output);
     }
-    skeleton->length = MIN(skeleton->length, SKELETON_BYTES);
+    skeleton->length = MIN((size_t)(output.text - skeleton->text), SKELETON_BYTES);
+}
+
+uint64_t skeleton_hash(Slice message) {
+    Skeleton skeleton;
+    skeleton_mask_digits(message, &skeleton);
+    return XXH3_64bits(skeleton.text, skeleton.length);
+}
+
+VECTOR_CLONES bool skeleton_of_line(Slice line, LineSkeleton *skeleton) {
+    size_t length = slice_length(line);
+    if (length > MESSAGE_BYTES) {
+        return false;
+    }
+    skeleton->ends[0] = 0;
+    Output output = {skeleton->text, skeleton->ends + 1};
+    size_t done = 0;
+    while (done < length && output.text < skeleton->text + LINE_SKELETON_BYTES) {
+        done += mask_window(line.at, done, length, &output);
+    }
+    skeleton->length = (size_t)(output.text - skeleton->text);
+    skeleton->variables = (size_t)(output.ends - skeleton->ends) - 1;
+    return done == length;
 }
 
 void skeleton_drop_numbers(Slice message, Skeleton *skeleton) {

@@ -110,3 +110,7 @@ bool split_lines_take_any(SplitLines *lines, ParsedLine *line) {
     give_out(lines, 0, line);
     return true;
 }
+
+bool split_lines_are_whole(const SplitLines *lines) {
+    return lines->waiting->len == 0;
+}

@@ -19,3 +19,6 @@ void split_lines_complete(SplitLines *lines, ParsedLine *line);
 /* Gives up waiting for the end of one line, and returns it as far as it goes; false if none waits.
  */
 bool split_lines_take_any(SplitLines *lines, ParsedLine *line);
+
+/* Whether no piece waits. */
+bool split_lines_are_whole(const SplitLines *lines);

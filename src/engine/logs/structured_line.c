@@ -126,13 +126,13 @@ static bool read_simple_object(JsonLines *lines, Slice text) {
 
 bool json_line_read(JsonLines *lines, Slice text, Members *members) {
     lines->members = members;
+    lines->used = 0;
     members_reset(members);
     if (read_simple_object(lines, (Slice){text.at + 1, text.end})) {
         return true;
     }
     members_reset(members);
     g_string_set_size(lines->values, slice_length(text));
-    lines->used = 0;
     lines->member = lines->listed = NULL;
     lines->complete = false;
     lines->reader = lines->reader ? lines->reader : json_reader_new("", take_event, lines);
@@ -141,6 +141,10 @@ bool json_line_read(JsonLines *lines, Slice text, Members *members) {
         g_clear_pointer(&lines->reader, json_reader_free);
     }
     return lines->complete;
+}
+
+bool json_lines_has_copies(const JsonLines *lines) {
+    return lines->used > 0;
 }
 
 static Slice take_logfmt_key(Slice *text) {

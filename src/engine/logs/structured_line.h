@@ -15,6 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JsonLines, json_lines_free)
  */
 bool json_line_read(JsonLines *lines, Slice text, Members *members);
 
+/* False if the last line's values all lie in its text. */
+bool json_lines_has_copies(const JsonLines *lines);
+
 /* Whether it starts with `key=`. */
 bool logfmt_line_recognise(Slice text);
 

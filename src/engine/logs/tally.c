@@ -21,10 +21,30 @@ uint64_t log_tally_cut(LogTally *tally, TimeRange keep) {
     return sum;
 }
 
-static int cell_compare(const void *a, const void *b) {
-    uint32_t first = ((const LogTallyCell *)a)->second;
-    uint32_t second = ((const LogTallyCell *)b)->second;
-    return (first > second) - (first < second);
+static guint run_end(const LogTallyCell *cells, guint start, guint count) {
+    guint end = MIN(start + 1, count);
+    while (end < count && cells[end - 1].second <= cells[end].second) {
+        end++;
+    }
+    return end;
+}
+
+/* Merges the ascending runs, of which a log has few: one per file, or per step back in time. */
+static void sort(LogTally *tally) {
+    LogTallyCell *cells = (LogTallyCell *)tally->data;
+    g_autofree LogTallyCell *merged = g_new(LogTallyCell, tally->len);
+    while (run_end(cells, 0, tally->len) < tally->len) {
+        for (guint out = 0; out < tally->len;) {
+            guint middle = run_end(cells, out, tally->len);
+            guint end = run_end(cells, middle, tally->len);
+            for (guint left = out, right = middle; out < end; out++) {
+                bool from_left =
+                    right == end || (left < middle && cells[left].second <= cells[right].second);
+                merged[out] = cells[from_left ? left++ : right++];
+            }
+        }
+        memcpy(cells, merged, tally->len * sizeof *cells);
+    }
 }
 
 /* Adds up neighbours that round to the same time. Returns whether what is left ascends. */
@@ -48,7 +68,7 @@ static bool fold(LogTally *tally, uint32_t grain) {
 void log_tally_settle(LogTally **tally, uint32_t grain) {
     g_autoptr(GArray) loose = *tally;
     if (!fold(loose, grain)) {
-        g_array_sort(loose, cell_compare);
+        sort(loose);
         fold(loose, grain);
     }
     *tally = log_tally_new();

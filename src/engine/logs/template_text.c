@@ -23,12 +23,14 @@ static bool is_bare_request(const LogRecord *record) {
 
 uint64_t template_text_key(const LogRecord *record, const LogOptions *options) {
     Skeleton skeleton;
+    uint64_t key = options->miner == MINER_WORDS ? record->skeleton : 0;
     if (is_bare_request(record)) {
         skeleton.length = request_describe(&record->request, true, skeleton.text);
-    } else {
+        key = XXH3_64bits(skeleton.text, skeleton.length) + 1;
+    } else if (key == 0) {
         skeleton_make(options, record->message, &skeleton);
+        key = XXH3_64bits(skeleton.text, skeleton.length);
     }
-    uint64_t key = XXH3_64bits(skeleton.text, skeleton.length) + is_bare_request(record);
     Exception exception = record->exception;
     if (!slice_is_empty(exception.type)) {
         key = XXH3_64bits_withSeed(exception.type.at, slice_length(exception.type), key);

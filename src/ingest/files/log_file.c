@@ -11,6 +11,9 @@
 /* That may stand above the header of a table. */
 enum { TITLE_LINES = 10 };
 
+/* Stays in the processor's cache between being read and being mined. */
+enum { BLOCK_BYTES = 128 * 1024 };
+
 struct LogReader {
     LogFormat *pattern; /* the config's for this file, or NULL */
     LineParser *parser;
@@ -156,7 +159,7 @@ void log_reader_take_lines(LogReader *reader, Slice lines) {
 bool log_reader_take_stream(LogReader *reader, InputStream *stream, GError **error) {
     InputBlock block;
     bool ok = true;
-    while ((ok = input_stream_next_lines(stream, &block, error)) && block.size > 0) {
+    while ((ok = input_stream_take_lines(stream, BLOCK_BYTES, &block, error)) && block.size > 0) {
         take_lines(reader, (Slice){block.text, block.text + block.size});
     }
     line_parser_flush(reader->parser, false);
