@@ -49,6 +49,7 @@ endfunction()
 
 file(GLOB profiles CONFIGURE_DEPENDS profiles/*.yaml)
 embed_files(profile_files ${profiles})
+embed_files(model_files ${PROJECT_SOURCE_DIR}/model/weights.txt)
 embed_files(api_files ${PROJECT_SOURCE_DIR}/docs/openapi.yaml)
 file(GLOB formats CONFIGURE_DEPENDS formats/logs/*.yaml formats/tables/*.yaml)
 embed_files(format_files ${formats})
@@ -73,6 +74,9 @@ target_link_libraries(example_diagnose PRIVATE libculprit)
 include(web/bundles.cmake)
 include(packaging/install.cmake)
 add_subdirectory(bench)
+
+add_executable(fit_weights EXCLUDE_FROM_ALL training/fit_weights.c)
+target_link_libraries(fit_weights PRIVATE culprit_core)
 
 if(CULPRIT_TESTS)
     enable_testing()

@@ -379,6 +379,7 @@ DiagnoseOptions config_diagnose_options(const Config *config) {
         .examined = config->examined,
         .maintenance = (const void *)config->maintenance->data,
         .maintenance_count = config->maintenance->len,
+        .zone = config->time.zone,
         .incidents = config->incidents,
         .aliases = config->aliases,
         .topology = config_topology(config),

@@ -69,7 +69,7 @@ char *chart_json(const Chart *chart, const Notices *notices) {
     json_begin_object(writer, NULL);
     json_write_string(writer, "source", chart->by_expert ? "expert" : "generated");
     json_write_integer(writer, "lessons", (int64_t)chart->lesson_count);
-    json_write_bool(writer, "exact", chart->posterior.exact);
+    json_write_bool(writer, "exact", true);
     json_begin_array(writer, "nodes");
     for (NodeId id = 0; id < chart->nodes->len; id++) {
         node_write(writer, chart, id);

@@ -85,9 +85,8 @@ void chart_write_text(Page *page, const Chart *chart) {
     g_autofree char *lessons = count_format(chart->lesson_count, "lesson");
     page_write(page, INK_STRONG, "%s",
                chart->by_expert ? "The expert's network" : "The generated network");
-    page_write(page, INK_PLAIN, ", %s%s%s", chart->lesson_count ? "trained on " : "untrained",
-               chart->lesson_count ? lessons : "",
-               chart->posterior.exact ? "" : "; the probabilities are approximate");
+    page_write(page, INK_PLAIN, ", %s%s", chart->lesson_count ? "trained on " : "untrained",
+               chart->lesson_count ? lessons : "");
     page_end_line(page);
     page_end_line(page);
     nodes_write(page, chart);

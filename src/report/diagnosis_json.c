@@ -26,6 +26,19 @@ static void write_objective(JsonWriter *writer, const ObjectiveSummary *objectiv
     json_end_object(writer);
 }
 
+void json_write_reasons(JsonWriter *writer, const GArray *reasons) {
+    json_begin_array(writer, "reasons");
+    for (guint i = 0; reasons && i < reasons->len; i++) {
+        const Reason *reason = &g_array_index(reasons, Reason, i);
+        json_begin_object(writer, NULL);
+        json_write_string(writer, "text", reason->text);
+        json_write_float(writer, "weight", (float)reason->weight);
+        json_write_string(writer, "series", reason->series);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
+}
+
 static void write_causes(JsonWriter *writer, const GArray *suspects) {
     json_begin_array(writer, "causes");
     for (guint i = 0; i < suspects->len; i++) {
@@ -36,6 +49,7 @@ static void write_causes(JsonWriter *writer, const GArray *suspects) {
         json_write_string(writer, "part", suspect->part);
         json_write_string(writer, "replica", suspect->replica);
         json_write_chances(writer, "parts", "probability", suspect->parts);
+        json_write_reasons(writer, suspect->reasons);
         json_end_object(writer);
     }
     json_end_array(writer);

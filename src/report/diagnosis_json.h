@@ -14,3 +14,6 @@ char *diagnoses_json_in_full(const GPtrArray *diagnoses, const Notices *notices)
 /* One incident, into an object that the caller has begun. */
 void diagnosis_write_json_members(JsonWriter *writer, const Diagnosis *diagnosis,
                                   bool with_exhibits);
+
+/* As the member "reasons". They may be NULL. */
+void json_write_reasons(JsonWriter *writer, const GArray *reasons);

@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "store/exhibit_records.h"
 #include "store/lesson_records.h"
+#include "store/table_records.h"
 
 static const char *verdict_word(unsigned verdict) {
     return verdict_name(verdict);
@@ -39,6 +40,13 @@ void unit_describe(Codec *codec, void *record) {
     codec_bool(codec, "per_second", &unit->per_second);
 }
 
+static void reason_describe(Codec *codec, void *record) {
+    Reason *reason = record;
+    required_text(codec, "text", &reason->text);
+    codec_number(codec, "weight", &reason->weight);
+    codec_text(codec, "series", &reason->series);
+}
+
 static void suspect_describe(Codec *codec, void *record) {
     Suspect *suspect = record;
     required_text(codec, "component", &suspect->component);
@@ -48,6 +56,10 @@ static void suspect_describe(Codec *codec, void *record) {
                  "from 0 to 1");
     suspect->part = optional_name(codec, "part", suspect->part);
     chances_describe(codec, "parts", &suspect->parts);
+    if (codec_has(codec, "reasons", suspect->reasons != NULL)) {
+        suspect->reasons = suspect->reasons ? suspect->reasons : reasons_new();
+        codec_list(codec, "reasons", reason_describe, suspect->reasons);
+    }
 }
 
 void symptom_describe(Codec *codec, void *record) {
@@ -166,6 +178,7 @@ void evidence_describe(Codec *codec, void *record) {
     codec_list(codec, "changes", noted_change_describe, diagnosis->changes);
     chances_describe(codec, "problems", &diagnosis->problems);
     confidences_describe(codec, &diagnosis->confidences);
+    evidence_table_describe(codec, &diagnosis->table);
     codec_list(codec, "not_seen", blind_spot_describe, diagnosis->blind_spots);
     codec_object(codec, "exhibits", exhibits_describe, &diagnosis->exhibits);
     codec_object(codec, "load", load_describe, diagnosis);

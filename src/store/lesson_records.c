@@ -2,6 +2,7 @@
 
 #include "base/names.h"
 #include "store/evidence.h"
+#include "store/table_records.h"
 
 static void chance_describe(Codec *codec, const char *measure, Chance *chance) {
     chance->name = codec_name(codec, "name", chance->name);
@@ -62,4 +63,5 @@ void lesson_describe(Codec *codec, void *record) {
     codec_expect(codec, !time_range_is_empty(lesson->window.time), "end", "later than the start");
     truth_describe(codec, &lesson->window.truth);
     confidences_describe(codec, &lesson->confidences);
+    evidence_table_describe(codec, &lesson->table);
 }

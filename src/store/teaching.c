@@ -68,7 +68,8 @@ static void lessons_keep(Store *store, const LabelledWindow *windows, const GPtr
         store_forget_lessons(store, diagnosis->instance, windows[i].time, &replaced, NULL);
         lesson_add(store, &(Lesson){.instance = name_intern(diagnosis->instance),
                                     .window = windows[i],
-                                    .confidences = diagnosis->confidences});
+                                    .confidences = diagnosis->confidences,
+                                    .table = diagnosis->table});
     }
 }
 

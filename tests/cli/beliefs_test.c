@@ -27,8 +27,18 @@ TEST(a_what_if_is_answered_and_an_inverse_arc_explains_away) {
 TEST(an_export_holds_all_that_its_probabilities_follow_from) {
     g_auto(Run) expert = run_with_network(0, "culprit beliefs --json --given io=0.6");
     assert_true(assert_export_holds(expert.out) > 10);
-    g_auto(Run) generated = run_shell(SHOP, 0, "culprit beliefs --json --given web/slow=yes");
-    assert_true(assert_export_holds(generated.out) > 20);
+}
+
+TEST(the_generated_network_ranks_what_is_supposed) {
+    g_auto(Run) run = run_shell(SHOP, 0,
+                                "culprit beliefs --given web/slow=yes --given api/slow=yes "
+                                "--given db/slow=yes --given 'db/disk use=0.9' | tr -s ' '");
+    assert_true(g_regex_match_simple("db tier >?9.%", run.out, 0, 0));
+    assert_true(g_regex_match_simple("db/disk component >?9.%", run.out, 0, 0));
+    g_auto(Run) cleared = run_shell(SHOP, 0,
+                                    "culprit beliefs --given web/slow=yes --given api/slow=yes "
+                                    "--given db/slow=no --given db=no | tr -s ' '");
+    assert_true(g_regex_match_simple("api tier >?[5-9].%", cleared.out, 0, 0));
 }
 
 TEST(dot_quotes_names_and_marks_inverse_arcs) {
@@ -56,6 +66,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_what_if_is_answered_and_an_inverse_arc_explains_away),
         cmocka_unit_test(an_export_holds_all_that_its_probabilities_follow_from),
+        cmocka_unit_test(the_generated_network_ranks_what_is_supposed),
         cmocka_unit_test(dot_quotes_names_and_marks_inverse_arcs),
         cmocka_unit_test(a_bad_question_is_refused),
     };

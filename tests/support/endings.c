@@ -71,11 +71,12 @@ static void causes_check(const char *json, const Ending *ending) {
 
 void ending_check(const char *folder, const char *source, Story story) {
     TimeRange incident = history_incident(story);
-    g_auto(Run) run =
-        run_shell(folder, 0,
-                  "culprit diagnose %s --slo '" HISTORY_SLO "' --incident %" G_GINT64_FORMAT
-                  "..+15min --json >answer.json && tr -d ' \\n' <answer.json | tr '\"' \"'\"",
-                  source, incident.start / SECOND_MS);
+    g_auto(Run) run = run_shell(
+        folder, 0,
+        "culprit diagnose %s --slo '" HISTORY_SLO "' --incident %" G_GINT64_FORMAT
+        "..+15min --json >answer.json && sed '/\"reasons\": \\[$/,/^ *\\]/d' answer.json | "
+        "tr -d ' \\n' | tr '\"' \"'\"",
+        source, incident.start / SECOND_MS);
     const Ending *ending = &endings[story];
     g_autofree char *verdict = g_strdup_printf("'verdict':'%s'", ending->verdict);
     assert_contains(run.out, verdict);

@@ -1,5 +1,6 @@
 #include "support/scene.h"
 
+#include "base/names.h"
 #include "engine/sensors/load.h"
 
 #include <math.h>
@@ -117,6 +118,11 @@ SceneSensed scene_sense(const Scene *scene) {
     sensed.load = sensed.input.load = load_measure(&sensed.input, NULL);
     sensed.readings = sensors_read(&sensed.input);
     return sensed;
+}
+
+double scene_surprise(const Scene *scene, const char *component, Signal signal) {
+    g_auto(SceneSensed) sensed = scene_sense(scene);
+    return evidence_table_surprise(sensed.readings.table, name_intern(component), signal);
 }
 
 void scene_sensed_clear(SceneSensed *sensed) {

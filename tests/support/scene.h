@@ -43,5 +43,9 @@ typedef struct {
 } SceneSensed;
 
 SceneSensed scene_sense(const Scene *scene);
+
+/* The highest surprise of that signal on the component; NaN if it is not measured. */
+double scene_surprise(const Scene *scene, const char *component, Signal signal);
+
 void scene_sensed_clear(SceneSensed *sensed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SceneSensed, scene_sensed_clear)

@@ -24,8 +24,11 @@ typedef struct {
     bool pruned;
 } ChartArc;
 
+typedef struct ChartRanking ChartRanking;
+
 typedef struct {
     bool by_expert;
+    ChartRanking *ranking; /* otherwise this gives its probabilities */
     size_t lesson_count;
     Draft draft;
     GArray *nodes;       /* ChartNode, per node of the network */

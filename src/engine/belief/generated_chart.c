@@ -1,94 +1,139 @@
-/* A generated network is drafted for one incident, and leaves out what cannot matter there. So this
- * drafts it for an incident in which every signal is notable and the load has doubled. */
+/* The ranking, drawn as a network. Each sensor is a row of its signal; an arc's
+ * strength is 1 - 1 / the factor by which a half-sure row alone raises its component's odds. What
+ * is supposed becomes a table of evidence, which is ranked like any other. */
 #include "engine/belief/generated_chart.h"
-
-#include <math.h>
 
 #include "base/error.h"
 #include "base/names.h"
-#include "engine/belief/beliefs.h"
-#include "engine/belief/imprints.h"
+#include "engine/belief/ranking.h"
+#include "engine/belief/resemblance.h"
+#include "engine/sensors/confidence.h"
 #include "engine/sensors/move.h"
 
-static Readings readings_suppose(const Observations *observations, const CallGraph *graph) {
-    static const Signal usual[] = {SIGNAL_CPU,     SIGNAL_MEMORY,  SIGNAL_DISK,
-                                   SIGNAL_NETWORK, SIGNAL_LATENCY, SIGNAL_ERRORS};
-    Readings readings = {g_malloc0_n(graph->count, sizeof *readings.of),
-                         g_array_new(false, false, sizeof(Evidence)), NAN};
-    size_t count = frame_series_count(observations->frame);
-    for (size_t series = 0; series < count; series++) {
-        Signal signal = observations_messages(observations, series)
-                            ? SIGNAL_MESSAGES
-                            : move_of(&observations->meanings[series], 1).signal;
-        readings_report(&readings, graph->component_of[series], signal, SCORE_PLAIN, SCORE_PLAIN);
+/* What a node stands for. */
+typedef struct {
+    size_t component; /* of the table; NO_COMPONENT for the workload */
+    Part part;        /* PART_COUNT unless it is one */
+    Signal signal;    /* SIGNAL_COUNT unless it is a sensor */
+} NodeMeaning;
+
+struct ChartRanking {
+    EvidenceTable *table; /* its rows are the latest suppositions */
+    RankingModel model;
+    GArray *lessons;  /* or NULL */
+    GArray *meanings; /* NodeMeaning, per node */
+};
+
+void chart_ranking_free(ChartRanking *ranking) {
+    if (ranking) {
+        evidence_table_free(ranking->table);
+        g_clear_pointer(&ranking->lessons, g_array_unref);
+        g_array_unref(ranking->meanings);
+        g_free(ranking);
     }
-    for (size_t c = 0; c < graph->count && count == 0; c++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(usual); i++) {
-            readings_report(&readings, c, usual[i], SCORE_PLAIN, SCORE_PLAIN);
+}
+
+static EvidenceRow row_suppose(const char *component, Signal signal, double confidence) {
+    double score = confidence_score(confidence);
+    return (EvidenceRow){.component = component,
+                         .signal = signal,
+                         .unit = UNIT_NONE,
+                         .baseline = 1,
+                         .incident = 1 + score,
+                         .standing = score,
+                         .surprise = score,
+                         .rarity = score,
+                         .size = confidence,
+                         .onset = NAN};
+}
+
+/* Of a component alone in its system. */
+static double signal_strength(Signal signal, const Weights *weights) {
+    g_autoptr(EvidenceTable) table = evidence_table_new();
+    const char *name = name_intern("component");
+    EvidenceRow row = row_suppose(name, signal, CHANCE_LIKELY);
+    evidence_table_add(table, &row);
+    g_array_append_vals(table->components, &(EvidenceComponent){name, false}, 1);
+    g_autoptr(SystemView) view = system_view_new(table);
+    g_autoptr(GArray) hypotheses = hypotheses_form(view);
+    return fmax(0, -expm1(-hypothesis_log_odds(hypothesis_of_origin(hypotheses, 0), weights)));
+}
+
+typedef struct {
+    Chart *chart;
+    double shipped[SIGNAL_COUNT]; /* strengths */
+    double learned[SIGNAL_COUNT];
+} Drawing;
+
+/* `from` may be NO_NODE. */
+static NodeId node_add(const Drawing *drawing, ChartNode shown, NodeMeaning meaning, NodeId from) {
+    Chart *chart = drawing->chart;
+    bool is_sensor = meaning.signal != SIGNAL_COUNT;
+    ChartArc arc = {.from = from,
+                    .kind = ARC_STRUCTURAL,
+                    .prior = is_sensor ? drawing->shipped[meaning.signal] : 1.0 / PART_COUNT,
+                    .learned = is_sensor ? drawing->learned[meaning.signal] : 1.0 / PART_COUNT};
+    arc.lessons = arc.learned != arc.prior ? chart->lesson_count : 0;
+    arc.to = network_add_noisy_or(chart->draft.network, shown.name, &(Cause){from, arc.learned},
+                                  from != NO_NODE, 0);
+    g_array_append_vals(chart->arcs, &arc, from != NO_NODE);
+    g_array_append_val(chart->nodes, shown);
+    g_array_append_val(chart->ranking->meanings, meaning);
+    return arc.to;
+}
+
+static ChartNode node_under(const char *component, const char *what, ElementKind kind) {
+    g_autofree char *name = g_strconcat(component, "/", what, NULL);
+    return (ChartNode){.name = name_intern(name), .kind = kind, .component = component};
+}
+
+/* A bit for each signal that its series feed; without any series, the usual ones. */
+static unsigned signals_fed(const Observations *observations, const Component *component) {
+    bool any = frame_series_count(observations->frame) > 0;
+    unsigned fed = 1U << SIGNAL_LATENCY | 1U << SIGNAL_ERRORS | (any ? 0 : (1U << SIGNAL_CODE) - 1);
+    for (size_t i = 0; i < component->series.count; i++) {
+        size_t series = component->series.items[i];
+        fed |= observations_messages(observations, series)
+                   ? 1U << SIGNAL_MESSAGES | 1U << SIGNAL_ERROR_MESSAGES
+                   : 1U << move_of(&observations->meanings[series], 1).signal;
+    }
+    return fed;
+}
+
+static void component_draw(const Drawing *drawing, size_t c, const char *name, unsigned fed) {
+    NodeId tier =
+        node_add(drawing, (ChartNode){.name = name, .kind = ELEMENT_TIER, .component = name},
+                 (NodeMeaning){c, PART_COUNT, SIGNAL_COUNT}, NO_NODE);
+    NodeId parts[PART_COUNT];
+    for (Part part = 0; part < PART_COUNT; part++) {
+        parts[part] = node_add(drawing, node_under(name, part_name(part), ELEMENT_COMPONENT),
+                               (NodeMeaning){c, part, SIGNAL_COUNT}, tier);
+    }
+    for (Signal signal = 0; signal < SIGNAL_CHANGE; signal++) {
+        const char *what = signal == SIGNAL_LATENCY           ? "slow"
+                           : signal == SIGNAL_CODE            ? "limit"
+                           : signal == SIGNAL_ERRORS          ? "failing"
+                           : signal == SIGNAL_OUTBOUND_ERRORS ? "outbound errors"
+                                                              : signal_lesson_name(signal);
+        if (fed & 1U << signal) {
+            node_add(drawing, node_under(name, what, ELEMENT_SENSOR),
+                     (NodeMeaning){c, PART_COUNT, signal},
+                     signal <= SIGNAL_CODE ? parts[signal] : tier);
         }
     }
-    return readings;
 }
 
-static ChartNode *node_at(Chart *chart, NodeId node) {
-    return &g_array_index(chart->nodes, ChartNode, node);
+static ChartRanking *chart_ranking_new(const CallGraph *graph, GArray *lessons) {
+    ChartRanking *ranking = g_new(ChartRanking, 1);
+    *ranking = (ChartRanking){evidence_table_new(), ranking_model_train(lessons),
+                              lessons ? g_array_ref(lessons) : NULL,
+                              g_array_new(false, false, sizeof(NodeMeaning))};
+    evidence_table_add_graph(ranking->table, graph, NULL);
+    return ranking;
 }
 
-/* A name that is taken gets a number. */
-static void nodes_describe(Chart *chart, const CallGraph *graph) {
-    g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (NodeId id = 0; id < network_node_count(chart->draft.network); id++) {
-        const Node *node = network_node(chart->draft.network, id);
-        guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, node->name)) + 1;
-        g_hash_table_insert(uses, (char *)node->name, GUINT_TO_POINTER(use));
-        g_autofree char *numbered = g_strdup_printf("%s %u", node->name, use);
-        g_autofree char *owner = g_strndup(node->name, strcspn(node->name, "/"));
-        size_t c = 0;
-        ChartNode shown = {
-            .name = name_intern(use > 1 ? numbered : node->name),
-            .kind = node->kind == NODE_GAUSSIAN ? ELEMENT_SENSOR : ELEMENT_HIDDEN,
-            .component = call_graph_find(graph, owner, &c) ? graph->components[c].name : NULL};
-        g_array_append_val(chart->nodes, shown);
-    }
-}
-
-static void causes_describe(Chart *chart, const CallGraph *graph, const CauseNodes *nodes) {
-    *node_at(chart, nodes->workload) =
-        (ChartNode){.name = name_intern(WORKLOAD_NAME), .kind = ELEMENT_WORKLOAD};
-    for (size_t c = 0; c < graph->count; c++) {
-        const char *name = graph->components[c].name;
-        *node_at(chart, nodes->components[c].faulty) =
-            (ChartNode){.name = name, .kind = ELEMENT_TIER, .component = name};
-        for (Part part = 0; part < PART_COUNT; part++) {
-            node_at(chart, nodes->components[c].origins[part])->kind = ELEMENT_COMPONENT;
-        }
-    }
-}
-
-static void arc_describe(Chart *chart, NodeId id, size_t k, const GArray *taught) {
-    const Node *node = network_node(chart->draft.network, id);
-    ElementKind from = chart_node(chart, node->parents[k])->kind;
-    ElementKind to = chart_node(chart, id)->kind;
-    double strength = node->kind == NODE_NOISY_OR ? node->strengths[k] : 1;
-    ChartArc arc = {.from = node->parents[k],
-                    .to = id,
-                    .kind = from == ELEMENT_WORKLOAD                     ? ARC_INPUT
-                            : to == ELEMENT_SENSOR || to == ELEMENT_TIER ? ARC_STRUCTURAL
-                                                                         : ARC_CAUSAL,
-                    .prior = strength,
-                    .learned = strength};
-    for (size_t i = 0; i < taught->len; i++) {
-        const TaughtArc *found = &g_array_index(taught, TaughtArc, i);
-        if (found->from == arc.from && found->to == chart_node(chart, id)->name) {
-            arc.prior = found->prior;
-            arc.lessons = found->lessons;
-        }
-    }
-    g_array_append_val(chart->arcs, arc);
-}
-
-Chart *generated_chart(const Observations *observations, const Topology *topology,
-                       const GArray *lessons, GError **error) {
+Chart *generated_chart(const Observations *observations, const Topology *topology, GArray *lessons,
+                       GError **error) {
     g_autoptr(Observations) nothing = observations_new(frame_new(MINUTE_MS), NULL, 0, NULL);
     observations = observations ? observations : nothing;
     g_autoptr(CallGraph) graph = call_graph_new(observations, topology);
@@ -98,30 +143,74 @@ Chart *generated_chart(const Observations *observations, const Topology *topolog
                   "or give inputs or a --topology to generate one from");
         return NULL;
     }
-    Observations unchanged = *observations;
-    unchanged.changes = nothing->changes;
-    g_autofree Shift *shifts = g_new0(Shift, frame_series_count(observations->frame) + 1);
-    const EpochSet never = {0};
-    SensorInput input = {.observations = &unchanged,
-                         .graph = graph,
-                         .incident = &never,
-                         .baseline = &never,
-                         .shifts = shifts,
-                         .load = {.measured = true, .score = SCORE_PLAIN, .ratio = 2}};
-    g_auto(Readings) readings = readings_suppose(observations, graph);
-    Situation situation = {
-        .input = &input, .readings = &readings, .broke = NAN, .lessons = lessons};
-    Chart *chart = chart_new();
-    g_auto(CauseNodes) nodes = {0};
-    g_autoptr(Imprints) imprints = beliefs_draft(&chart->draft, &situation, &nodes);
-    g_array_set_size(chart->draft.findings, 0);
-    chart->lesson_count = imprints_lesson_count(imprints);
-    nodes_describe(chart, graph);
-    causes_describe(chart, graph, &nodes);
+    Drawing drawing = {.chart = chart_new()};
+    drawing.chart->ranking = chart_ranking_new(graph, lessons);
+    drawing.chart->lesson_count = drawing.chart->ranking->model.lesson_count;
+    Weights shipped = weights_shipped();
+    for (Signal signal = 0; signal < SIGNAL_CHANGE; signal++) {
+        drawing.shipped[signal] = signal_strength(signal, &shipped);
+        drawing.learned[signal] = signal_strength(signal, &drawing.chart->ranking->model.weights);
+    }
+    node_add(&drawing, (ChartNode){.name = name_intern(WORKLOAD_NAME), .kind = ELEMENT_WORKLOAD},
+             (NodeMeaning){NO_COMPONENT, PART_COUNT, SIGNAL_COUNT}, NO_NODE);
+    for (size_t c = 0; c < graph->count; c++) {
+        const Component *component = &graph->components[c];
+        component_draw(&drawing, c, component->name, signals_fed(observations, component));
+    }
+    return drawing.chart;
+}
+
+static NodeMeaning meaning_of(const Chart *chart, NodeId node) {
+    return g_array_index(chart->ranking->meanings, NodeMeaning, node);
+}
+
+/* Rules out the hypotheses that disagree. That one part is well rules out none. */
+static void origin_suppose(Ranking *ranking, NodeMeaning meaning, bool anomalous) {
+    for (guint h = 0; h < ranking->hypotheses->len && (anomalous || meaning.part == PART_COUNT);
+         h++) {
+        Hypothesis *hypothesis = hypothesis_at(ranking->hypotheses, h);
+        bool blames = meaning.component == NO_COMPONENT
+                          ? hypothesis->kind == HYPOTHESIS_LOAD
+                          : hypothesis->origins[0] == meaning.component ||
+                                hypothesis->origins[1] == meaning.component;
+        hypothesis->log_prior = blames == anomalous ? hypothesis->log_prior : -INFINITY;
+    }
+}
+
+static double belief_in(const Ranking *ranking, NodeMeaning meaning) {
+    if (meaning.component == NO_COMPONENT) {
+        return ranking->beliefs.workload;
+    }
+    const OriginBelief *origin = &ranking->beliefs.origins[meaning.component];
+    return meaning.signal != SIGNAL_COUNT ? NAN
+           : meaning.part != PART_COUNT   ? origin->parts[meaning.part]
+                                          : origin->faulty;
+}
+
+void generated_chart_infer(Chart *chart) {
+    EvidenceTable *table = chart->ranking->table;
+    g_array_set_size(table->rows, 0);
     for (NodeId id = 0; id < chart->nodes->len; id++) {
-        for (size_t k = 0; k < network_node(chart->draft.network, id)->parent_count; k++) {
-            arc_describe(chart, id, k, imprints_arcs(imprints));
+        const ChartNode *node = chart_node(chart, id);
+        if (node->observed && node->kind == ELEMENT_SENSOR) {
+            EvidenceRow row =
+                row_suppose(node->component, meaning_of(chart, id).signal, node->given);
+            evidence_table_add(table, &row);
         }
     }
-    return chart;
+    g_autoptr(Ranking) ranking = ranking_new(table, &chart->ranking->model);
+    for (NodeId id = 0; id < chart->nodes->len; id++) {
+        const ChartNode *node = chart_node(chart, id);
+        if (node->observed && node->kind != ELEMENT_SENSOR) {
+            origin_suppose(ranking, meaning_of(chart, id), node->given == 1);
+        }
+    }
+    ranking_update(ranking);
+    chart->posterior = (Posterior){g_new(double, chart->nodes->len)};
+    for (NodeId id = 0; id < chart->nodes->len; id++) {
+        const ChartNode *node = chart_node(chart, id);
+        chart->posterior.probability[id] = node->observed && node->kind != ELEMENT_SENSOR
+                                               ? node->given
+                                               : belief_in(ranking, meaning_of(chart, id));
+    }
 }

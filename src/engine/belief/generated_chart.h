@@ -5,5 +5,9 @@
 
 /* With every sensor that the series feed; without series, the usual ones of each component in the
  * topology. `observations`, `topology` and `lessons` may be NULL. It has no findings. */
-Chart *generated_chart(const Observations *observations, const Topology *topology,
-                       const GArray *lessons, GError **error);
+Chart *generated_chart(const Observations *observations, const Topology *topology, GArray *lessons,
+                       GError **error);
+
+/* For chart_infer and chart_free. */
+void generated_chart_infer(Chart *chart);
+void chart_ranking_free(ChartRanking *ranking);

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "engine/belief/elimination.h"
-#include "engine/belief/propagation.h"
 
 void posterior_clear(Posterior *posterior) {
     g_clear_pointer(&posterior->probability, g_free);
@@ -30,33 +29,37 @@ static bool observe(const Finding *findings, size_t finding_count, double *obser
     return true;
 }
 
-static bool solve(const Network *network, const double *observed, Posterior *posterior) {
+static bool impossible(GError **error) {
+    return error_set(error, ERROR_INPUT,
+                     "the belief network holds these findings to be impossible together; "
+                     "drop one, or soften a probability of exactly 0 or 1");
+}
+
+static bool solve(const Network *network, const double *observed, Posterior *posterior,
+                  GError **error) {
     g_autoptr(FactorGraph) graph = factor_graph_new(network, observed);
     g_autoptr(Ordering) stars = ordering_new(graph);
-    if (stars) {
-        g_autofree uint32_t *ranks = ordering_tree_ranks(stars);
-        g_autoptr(FactorGraph) chained = factor_graph_chain_ors(graph, ranks);
-        g_autoptr(Ordering) ordering = ordering_new(chained);
-        if (ordering) {
-            posterior->exact = true;
-            return elimination_run(chained, ordering, graph->variable_count,
-                                   posterior->probability);
-        }
+    g_autofree uint32_t *ranks = stars ? ordering_tree_ranks(stars) : NULL;
+    g_autoptr(FactorGraph) chained = stars ? factor_graph_chain_ors(graph, ranks) : NULL;
+    g_autoptr(Ordering) ordering = stars ? ordering_new(chained) : NULL;
+    if (!ordering) {
+        return error_set(error, ERROR_LIMIT,
+                         "the belief network is too dense for an exact answer; remove some of its "
+                         "arcs, or leave out \"network:\"");
     }
-    return propagation_run(graph, posterior->probability);
+    return elimination_run(chained, ordering, graph->variable_count, posterior->probability) ||
+           impossible(error);
 }
 
 bool network_infer(const Network *network, const Finding *findings, size_t finding_count,
                    Posterior *posterior, GError **error) {
     size_t node_count = network_node_count(network);
     g_autofree double *observed = g_new(double, node_count + 1);
-    *posterior = (Posterior){g_new(double, node_count + 1), false};
-    if (!observe(findings, finding_count, observed, node_count) ||
-        !solve(network, observed, posterior)) {
+    *posterior = (Posterior){g_new(double, node_count + 1)};
+    if (!(observe(findings, finding_count, observed, node_count) || impossible(error)) ||
+        !solve(network, observed, posterior, error)) {
         posterior_clear(posterior);
-        return error_set(error, ERROR_INPUT,
-                         "the belief network holds these findings to be impossible together; "
-                         "drop one, or soften a probability of exactly 0 or 1");
+        return false;
     }
     for (NodeId node = 0; node < node_count; node++) {
         if (network_node(network, node)->kind == NODE_GAUSSIAN) {

@@ -11,12 +11,11 @@ typedef struct {
 
 typedef struct {
     double *probability; /* per node, that it is true; NaN for a Gaussian leaf */
-    bool exact;          /* false if the graph was too dense for variable elimination */
 } Posterior;
 
 void posterior_clear(Posterior *posterior);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Posterior, posterior_clear)
 
-/* Deterministic. Fails only if the findings are impossible together. */
+/* Exact. Fails if the findings are impossible together, or the graph is too dense. */
 bool network_infer(const Network *network, const Finding *findings, size_t finding_count,
                    Posterior *posterior, GError **error);

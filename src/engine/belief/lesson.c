@@ -9,7 +9,8 @@ void confidences_clear(Confidences *confidences) {
     g_clear_pointer(&confidences->signals, g_array_unref);
 }
 
-static void lesson_clear(void *lesson) {
+void lesson_clear(void *lesson) {
+    g_clear_pointer(&((Lesson *)lesson)->table, evidence_table_free);
     confidences_clear(&((Lesson *)lesson)->confidences);
 }
 

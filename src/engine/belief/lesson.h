@@ -6,11 +6,12 @@
 
 #include "engine/belief/chance.h"
 #include "engine/belief/truth.h"
+#include "engine/sensors/evidence.h"
 
 /* Each an array of Chance. */
 typedef struct {
     GArray *sensors; /* the expert's sensors that had data; empty without an expert's network */
-    GArray *signals; /* the generated network's leaves, as "db/disk use"; one left out was quiet */
+    GArray *signals; /* the table's notable signals, as "db/disk use"; one left out was quiet */
 } Confidences;
 
 Confidences confidences_new(void);
@@ -22,7 +23,10 @@ typedef struct {
     const char *label; /* interned: an annotation's, which may name a known problem; or NULL */
     bool located;      /* false if an annotation gave only the label */
     Confidences confidences;
+    EvidenceTable *table; /* NULL if it was not kept, or is not among the latest */
 } Lesson;
 
-/* An array of Lesson, which owns their confidences. */
+void lesson_clear(void *lesson);
+
+/* An array of Lesson, which owns their confidences and tables. */
 GArray *lessons_new(void);

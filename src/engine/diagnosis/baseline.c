@@ -86,17 +86,28 @@ void baseline_shorten(const Frame *frame, EpochSet *baseline, TimeRange incident
     }
 }
 
+static TimeMs offset_at(GTimeZone *zone, TimeMs time) {
+    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, time / SECOND_MS);
+    return g_time_zone_get_offset(zone, interval) * SECOND_MS;
+}
+
+TimeMs baseline_days_back(TimeMs time, int days, GTimeZone *zone) {
+    TimeMs shift = days * DAY_MS;
+    return zone ? shift + offset_at(zone, time - shift) - offset_at(zone, time) : shift;
+}
+
 /* Narrow, since an hour away a daily cycle is already somewhere else. */
-TimeRange baseline_same_hours(TimeRange incident, TimeMs days_before) {
+TimeRange baseline_same_hours(TimeRange incident, TimeMs shift) {
     static const TimeMs side = 20 * MINUTE_MS;
-    TimeMs shift = days_before * DAY_MS;
     TimeMs end = MIN(incident.end + side, incident.start - side + DAY_MS);
     return (TimeRange){incident.start - side - shift, end - shift};
 }
 
-void baseline_earlier_windows(TimeRange incident, TimeRange windows[BASELINE_EARLIER_WINDOWS]) {
-    static const TimeMs days[BASELINE_EARLIER_WINDOWS] = {1, 7, 2, 14};
+void baseline_earlier_windows(TimeRange incident, GTimeZone *zone,
+                              TimeRange windows[BASELINE_EARLIER_WINDOWS]) {
+    static const int days[BASELINE_EARLIER_WINDOWS] = {1, 7, 2, 14};
     for (size_t i = 0; i < BASELINE_EARLIER_WINDOWS; i++) {
-        windows[i] = baseline_same_hours(incident, days[i]);
+        windows[i] =
+            baseline_same_hours(incident, baseline_days_back(incident.start, days[i], zone));
     }
 }

@@ -3,6 +3,7 @@
 
 #include "engine/belief/beliefs.h"
 #include "engine/diagnosis/diagnosis.h"
+#include "engine/diagnosis/situation.h"
 
 /* After verdict_reach. Lists the changes; if one is to blame, the verdict becomes
  * VERDICT_ENVIRONMENT. */

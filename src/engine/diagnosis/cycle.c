@@ -1,7 +1,7 @@
 /* A daily peak differs from the hours before it, but not from yesterday's. A level that last week's
  * release changed differs from earlier days, but not from the hours before. So a series has moved
  * only as far as it has against both; one baseline mixed from the two would be too wide to show
- * anything. Days are 24 hours long. */
+ * anything. */
 #include "engine/diagnosis/cycle.h"
 
 #include <math.h>
@@ -23,13 +23,13 @@ void cycle_clear(Cycle *cycle) {
 }
 
 static Cycle days_take(const Frame *frame, const EpochSet *candidates, TimeRange incident,
-                       int period, int count) {
+                       GTimeZone *zone, int period, int count) {
     GArray *epochs = g_array_new(false, false, sizeof(size_t));
     Cycle cycle = {.weekly = period == WEEK_DAYS};
     for (int days = period * count; days > 0; days -= period) {
-        EpochSet found = baseline_within(frame, candidates, baseline_same_hours(incident, days));
+        TimeMs shift = baseline_days_back(incident.start, days, zone);
+        EpochSet found = baseline_within(frame, candidates, baseline_same_hours(incident, shift));
         /* Where those hours were an incident too, the healthy minutes around it say nothing. */
-        TimeMs shift = days * DAY_MS;
         TimeRange same = {incident.start - shift, MIN(incident.end - shift, incident.start)};
         if (baseline_within(frame, candidates, same).count > 0) {
             g_array_append_vals(epochs, found.epochs, (guint)found.count);
@@ -41,11 +41,12 @@ static Cycle days_take(const Frame *frame, const EpochSet *candidates, TimeRange
     return cycle;
 }
 
-Cycle cycle_choose(const Frame *frame, const EpochSet *candidates, TimeRange incident) {
-    Cycle cycle = days_take(frame, candidates, incident, WEEK_DAYS, MOST_WEEKS);
+Cycle cycle_choose(const Frame *frame, const EpochSet *candidates, TimeRange incident,
+                   GTimeZone *zone) {
+    Cycle cycle = days_take(frame, candidates, incident, zone, WEEK_DAYS, MOST_WEEKS);
     if (cycle.days < LEAST_WEEKS || cycle.epochs.count < LEAST_EPOCHS) {
         cycle_clear(&cycle);
-        cycle = days_take(frame, candidates, incident, 1, MOST_DAYS);
+        cycle = days_take(frame, candidates, incident, zone, 1, MOST_DAYS);
     }
     if (cycle.epochs.count < LEAST_EPOCHS || frame_step(frame) > HOUR_MS) {
         cycle_clear(&cycle);
@@ -63,6 +64,7 @@ static void shifts_temper(Shift *recent, const Shift *usual, size_t count) {
         }
         if (!(fabsf(now.incident - now.baseline) <= fabsf(then.incident - then.baseline))) {
             recent[series] = then;
+            recent[series].lead_in = now.lead_in;
             recent[series].baseline_coverage = now.baseline_coverage; /* who was there lately */
         }
         recent[series].score = (float)score_lesser(now.score, then.score);
@@ -74,6 +76,7 @@ static LoadMove load_temper(LoadMove recent, LoadMove usual) {
         return recent.measured ? recent : usual;
     }
     LoadMove nearer = fabs(log(recent.ratio)) <= fabs(log(usual.ratio)) ? recent : usual;
+    nearer.recent_ratio = recent.recent_ratio;
     nearer.score = score_lesser(recent.score, usual.score);
     return nearer;
 }

@@ -9,8 +9,10 @@ typedef struct {
     bool weekly; /* they are all the incident's day of the week */
 } Cycle;
 
-/* `candidates` are as baseline_candidates gives them. */
-Cycle cycle_choose(const Frame *frame, const EpochSet *candidates, TimeRange incident);
+/* `candidates` are as baseline_candidates gives them. Days are those of `zone`, or of UTC if it is
+ * NULL. */
+Cycle cycle_choose(const Frame *frame, const EpochSet *candidates, TimeRange incident,
+                   GTimeZone *zone);
 void cycle_clear(Cycle *cycle);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cycle, cycle_clear)
 

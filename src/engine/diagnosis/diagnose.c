@@ -6,17 +6,20 @@
 #include <xxhash.h>
 
 #include "base/error.h"
-#include "engine/belief/effects.h"
+#include "base/names.h"
+#include "engine/belief/resemblance.h"
 #include "engine/diagnosis/changes.h"
 #include "engine/diagnosis/expert_verdict.h"
-#include "engine/diagnosis/panel.h"
 #include "engine/diagnosis/recollection.h"
+#include "engine/diagnosis/shard_merge.h"
 #include "engine/diagnosis/symptoms.h"
 #include "engine/diagnosis/unseen.h"
 #include "engine/diagnosis/verdict.h"
 #include "engine/diagnosis/windows.h"
 #include "engine/sensors/load.h"
 #include "engine/sensors/log_gaps.h"
+#include "engine/sensors/move.h"
+#include "engine/sensors/replicas.h"
 
 /* With fewer epochs than this, a baseline's spread is little more than a guess. */
 enum { SHORT_BASELINE = 10 };
@@ -26,17 +29,18 @@ typedef struct {
     const DiagnoseOptions *options;
     const CallGraph *graph;
     const Windows *windows;
+    RankingModel model;
     Notices *notices;
-} Inquiry;
+} DiagnosisRun;
 
-static Diagnosis *diagnosis_open(const Inquiry *inquiry, const Window *window,
+static Diagnosis *diagnosis_open(const DiagnosisRun *run, const Window *window,
                                  const EpochSet *baseline, const Cycle *cycle) {
-    const DiagnoseOptions *options = inquiry->options;
+    const DiagnoseOptions *options = run->options;
     Diagnosis *diagnosis = diagnosis_new();
     diagnosis->instance = g_strdup(options->instance ? options->instance : DEFAULT_INSTANCE);
     diagnosis->time = window->time;
     diagnosis->baseline =
-        (BaselineSummary){.span = epoch_set_span(baseline, inquiry->observations->frame),
+        (BaselineSummary){.span = epoch_set_span(baseline, run->observations->frame),
                           .epoch_count = baseline->count,
                           .chosen = time_range_is_empty(options->baseline),
                           .earlier_days = cycle->days,
@@ -46,7 +50,7 @@ static Diagnosis *diagnosis_open(const Inquiry *inquiry, const Window *window,
                         window->text ? window->text : "", window->time.start);
     diagnosis->id = XXH3_64bits(identity, strlen(identity));
     if (baseline->count < SHORT_BASELINE) {
-        notices_warn(inquiry->notices,
+        notices_warn(run->notices,
                      "too few healthy epochs to compare with (%zu); add data from when all was "
                      "well, or name it with --baseline",
                      baseline->count);
@@ -55,8 +59,8 @@ static Diagnosis *diagnosis_open(const Inquiry *inquiry, const Window *window,
 }
 
 /* Fills in what the SLO says, for the network and for the reader. */
-static void objective_consult(const Window *window, bool *in_objective, Situation *situation,
-                              ObjectiveSummary *summary) {
+static EvidenceObjective objective_consult(const Window *window, bool *in_objective,
+                                           Situation *situation, ObjectiveSummary *summary) {
     const SensorInput *input = situation->input;
     size_t count = 0;
     const size_t *series = objective_series(window->objective, &count);
@@ -73,43 +77,59 @@ static void objective_consult(const Window *window, bool *in_objective, Situatio
                                   .baseline = breach.baseline,
                                   .incident = breach.incident};
     situation->objective = &input->observations->meanings[breach.series];
-    situation->subject = input->graph->component_of[breach.series];
-    situation->broke = window->state == EPOCH_UNKNOWN ? NAN : summary->broke;
+    bool is_time = breach.unit.dimension == DIMENSION_TIME && !breach.unit.per_second &&
+                   situation->objective->role != ROLE_RESOURCE;
+    double added = fabs(breach.incident - breach.baseline);
+    return (EvidenceObjective){.outcome = window->state == EPOCH_UNKNOWN ? SLO_ABSENT
+                                          : summary->broke               ? SLO_BROKE
+                                                                         : SLO_HELD,
+                               .component = situation->objective->component,
+                               .signal = is_time ? SIGNAL_LATENCY
+                                                 : move_of(situation->objective, 1).signal,
+                               .unit = breach.unit,
+                               .added = added < G_MAXFLOAT ? added : 0};
 }
 
-static Attributions *window_attribute(const Inquiry *inquiry, const Window *window,
+static Attributions *window_attribute(const DiagnosisRun *run, const Window *window,
                                       const SensorInput *input, const char *instance) {
-    AttributionRequest request = {.observations = inquiry->observations,
+    AttributionRequest request = {.observations = run->observations,
                                   .incident = input->incident,
                                   .baseline = input->baseline,
                                   .instance = instance,
-                                  .known = inquiry->options->models,
-                                  .aliases = inquiry->options->aliases};
+                                  .known = run->options->models,
+                                  .aliases = run->options->aliases};
     if (window->objective) {
         request.excluded = objective_series(window->objective, &request.excluded_count);
     }
     return attribute_window(&request);
 }
 
-static bool network_consult(const Inquiry *inquiry, const Situation *situation, Beliefs *beliefs,
+static bool network_consult(const DiagnosisRun *run, const Situation *situation, Beliefs *beliefs,
                             Diagnosis *diagnosis, GError **error) {
-    signals_note(situation, diagnosis->confidences.signals);
-    if (inquiry->options->expertise) {
-        return expert_verdict_reach(inquiry->options->expertise, situation, beliefs, diagnosis,
-                                    inquiry->notices, error);
+    const EvidenceTable *table = situation->readings->table;
+    signals_note(table, diagnosis->confidences.signals);
+    if (run->options->expertise) {
+        return expert_verdict_reach(run->options->expertise, run->options->lessons, situation,
+                                    beliefs, diagnosis, run->notices, error);
     }
-    if (!beliefs_infer(situation, beliefs, error)) {
-        return false;
+    g_autoptr(Ranking) ranking = ranking_new(table, &run->model);
+    verdict_reach(ranking, diagnosis);
+    diagnosis->trained = run->model.lesson_count > 0;
+    for (guint i = 0; i < diagnosis->suspects->len; i++) {
+        Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
+        size_t c = system_view_find(ranking->view, name_intern(suspect->component));
+        suspect->replica = g_strdup(replica_alone(situation->input, situation->readings, c));
     }
-    verdict_reach(situation, beliefs, diagnosis);
+    *beliefs = ranking->beliefs;
+    ranking->beliefs.origins = NULL;
     return true;
 }
 
-static Diagnosis *window_diagnose(const Inquiry *inquiry, const Window *window, GError **error) {
-    const Observations *observations = inquiry->observations;
-    g_auto(EpochSet) incident = windows_incident(inquiry->windows, window);
-    g_auto(EpochSet) recent = windows_baseline(inquiry->windows, window);
-    g_auto(Cycle) cycle = windows_cycle(inquiry->windows, window);
+static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window, GError **error) {
+    const Observations *observations = run->observations;
+    g_auto(EpochSet) incident = windows_incident(run->windows, window);
+    g_auto(EpochSet) recent = windows_baseline(run->windows, window);
+    g_auto(Cycle) cycle = windows_cycle(run->windows, window);
     g_auto(EpochSet) baseline = epoch_set_union(&recent, &cycle.epochs);
     if (baseline.count < LEAST_BASELINE_EPOCHS && window->state != EPOCH_VIOLATING) {
         error_set(error, ERROR_INPUT,
@@ -119,48 +139,53 @@ static Diagnosis *window_diagnose(const Inquiry *inquiry, const Window *window, 
                   baseline.count);
         return NULL;
     }
-    g_autoptr(Diagnosis) diagnosis = diagnosis_open(inquiry, window, &baseline, &cycle);
+    g_autoptr(Diagnosis) diagnosis = diagnosis_open(run, window, &baseline, &cycle);
     g_autofree Shift *shifts = shifts_measure(observations, &incident, &recent);
+    g_auto(EpochSet) lead_in = windows_lead_in(run->windows, window);
+    shifts_measure_lead_in(shifts, observations->frame, &lead_in);
     g_autofree bool *in_objective = g_new0(bool, frame_series_count(observations->frame));
     SensorInput input = {.observations = observations,
-                         .graph = inquiry->graph,
+                         .graph = run->graph,
                          .time = window->time,
                          .incident = &incident,
                          .baseline = &baseline,
                          .shifts = shifts,
                          .in_objective = in_objective};
-    Situation situation = {.input = &input, .broke = NAN, .lessons = inquiry->options->lessons};
-    if (window->objective) {
-        objective_consult(window, in_objective, &situation, &diagnosis->objective);
-    }
+    Situation situation = {.input = &input};
+    EvidenceObjective objective =
+        window->objective
+            ? objective_consult(window, in_objective, &situation, &diagnosis->objective)
+            : (EvidenceObjective){.unit = UNIT_NONE};
     const char *watched = situation.objective ? situation.objective->component : NULL;
     input.load = load_measure(&input, watched);
     cycle_allow_for(&cycle, &input, shifts, watched);
     g_autoptr(Attributions) attributions =
-        window_attribute(inquiry, window, &input, diagnosis->instance);
+        window_attribute(run, window, &input, diagnosis->instance);
     input.attributions = attributions;
     g_auto(Readings) readings = sensors_read(&input);
-    log_gaps_warn(&input, inquiry->notices);
+    log_gaps_warn(&input, run->notices);
     situation.readings = &readings;
-    g_autoptr(Panel) panel = NULL;
-    if (inquiry->options->peers && !(panel = panel_convene(inquiry->options, window->text, &recent,
-                                                           &cycle, &situation, error))) {
+    g_autoptr(ShardMerge) merge = NULL;
+    if (run->options->peers && !(merge = shard_merge_new(run->options, window->text, &recent,
+                                                         &cycle, &lead_in, &situation, error))) {
         return NULL;
     }
+    readings.table->objective = objective;
+    evidence_table_complete(readings.table, situation.input, situation.objective);
     unseen_note(situation.input, diagnosis->blind_spots);
-    g_autoptr(GArray) precedents = diagnosis_recollect(diagnosis, &situation, inquiry->options);
-    situation.precedents = (const Precedent *)precedents->data;
-    situation.precedent_count = precedents->len;
+    diagnosis_recollect(diagnosis, &situation, run->options);
     g_auto(Beliefs) beliefs = {0};
-    if (!network_consult(inquiry, &situation, &beliefs, diagnosis, error)) {
+    if (!network_consult(run, &situation, &beliefs, diagnosis, error)) {
         return NULL;
     }
     changes_note(situation.input, &beliefs, diagnosis);
     symptoms_select(&situation, &beliefs, diagnosis);
     diagnosis->learned =
-        panel ? panel_adjourn(panel, diagnosis) : g_steal_pointer(&attributions->learned);
+        merge ? shard_merge_finish(merge, diagnosis) : g_steal_pointer(&attributions->learned);
     exhibits_gather(&diagnosis->exhibits, &situation, &beliefs, window->objective,
                     diagnosis->symptoms);
+    diagnosis->table = g_steal_pointer(&readings.table);
+    evidence_table_trim(diagnosis->table);
     return g_steal_pointer(&diagnosis);
 }
 
@@ -171,11 +196,16 @@ GPtrArray *diagnose(const Observations *observations, const DiagnoseOptions *opt
         return NULL;
     }
     g_autoptr(CallGraph) graph = call_graph_new(observations, options->topology);
-    Inquiry inquiry = {observations, options, graph, windows, notices};
+    DiagnosisRun run = {observations,
+                        options,
+                        graph,
+                        windows,
+                        ranking_model_train(options->expertise ? NULL : options->lessons),
+                        notices};
     g_autoptr(GPtrArray) diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
     for (size_t i = 0; i < windows_count(windows); i++) {
         notices_progress(notices, "diagnosing", i, windows_count(windows));
-        Diagnosis *diagnosis = window_diagnose(&inquiry, windows_at(windows, i), error);
+        Diagnosis *diagnosis = window_diagnose(&run, windows_at(windows, i), error);
         if (!diagnosis) {
             return NULL;
         }

@@ -8,7 +8,7 @@
 #include "engine/slo/incidents.h"
 #include "engine/system/observations.h"
 
-typedef struct Peers Peers; /* see engine/diagnosis/findings.h */
+typedef struct Peers Peers; /* see engine/diagnosis/shard_findings.h */
 
 /* All borrowed. Zero is the default for every field. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     TimeRange examined; /* if not empty, incidents outside it are only kept out of baselines */
     const TimeRange *maintenance; /* never an incident, never part of a chosen baseline */
     size_t maintenance_count;
+    GTimeZone *zone; /* whose clocks earlier days follow; NULL for UTC */
     IncidentOptions incidents;
     TimeMs settled;             /* incidents that ended by then are known, and are left out */
     TimeRange troubled;         /* known to be an incident: no bound is learned from it */

@@ -8,6 +8,7 @@ static void suspect_clear(void *data) {
     Suspect *suspect = data;
     g_free(suspect->component);
     g_free(suspect->replica);
+    g_clear_pointer(&suspect->reasons, g_array_unref);
     g_clear_pointer(&suspect->parts, g_array_unref);
 }
 
@@ -57,6 +58,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
         g_array_unref(diagnosis->symptoms);
         g_array_unref(diagnosis->changes);
         g_array_unref(diagnosis->problems);
+        evidence_table_free(diagnosis->table);
         confidences_clear(&diagnosis->confidences);
         g_array_unref(diagnosis->blind_spots);
         exhibits_clear(&diagnosis->exhibits);

@@ -8,6 +8,7 @@
 
 #include "base/time.h"
 #include "engine/belief/lesson.h"
+#include "engine/belief/reasons.h"
 #include "engine/diagnosis/exhibits.h"
 #include "engine/ensemble/ensemble.h"
 #include "engine/recall/phases.h"
@@ -33,6 +34,7 @@ typedef struct {
     double probability; /* this component's own posterior: two faults can both be near 1 */
     const char *part;   /* interned; NULL if none stands out */
     GArray *parts;      /* Chance, best first, by an expert's network; else NULL */
+    GArray *reasons;    /* Reason, heaviest first; NULL by an expert's network */
     char *replica;      /* the only one of several that is in trouble; or NULL */
 } Suspect;
 
@@ -107,12 +109,13 @@ typedef struct {
     GArray *changes;         /* NotedChange, likeliest first */
     GArray *problems;        /* Chance, best first: the known problems of an expert's network */
     Confidences confidences; /* highest first; an annotation makes a lesson of them */
+    EvidenceTable *table;    /* that it was ranked on; NULL if it was stored without one */
     GArray *blind_spots;     /* BlindSpot, the gravest first */
     Exhibits exhibits;
     LoadChange load;
     double load_ratio;           /* incident over baseline; NaN if unmeasured */
     double workload_probability; /* the posterior that the workload changed */
-    bool exact;                  /* false if the probabilities are approximate */
+    bool exact;                  /* false only in some incidents that version 0.1 stored */
     bool trained;                /* false while the network has only its priors */
     Signature *signature;        /* empty, like the recollection, if there is no memory */
     GArray *epochs;              /* EpochSignature */

@@ -152,7 +152,10 @@ static Selection components_select(const Situation *situation, const Beliefs *be
     const size_t *ranked = &g_array_index(order, size_t, 0);
     Selection selection = {0};
     selection_add(&selection, (IndexList){ranked, MIN(graph->count, LEADING_COMPONENTS)});
-    selection_add(&selection, (IndexList){&situation->subject, situation->objective ? 1 : 0});
+    size_t subject = 0;
+    bool watched =
+        situation->objective && call_graph_find(graph, situation->objective->component, &subject);
+    selection_add(&selection, (IndexList){&subject, watched});
     for (size_t i = 0; i < selection.count; i++) {
         selection_add(&selection, graph->components[selection.items[i]].callers);
         selection_add(&selection, graph->components[selection.items[i]].callees);
@@ -168,7 +171,8 @@ static void topology_draw(Exhibits *exhibits, const Situation *situation, const 
         size_t c = selection.items[i];
         const Component *component = &graph->components[c];
         ShownComponent shown = {g_strdup(component->name), (float)beliefs->origins[c].faulty,
-                                situation->objective && c == situation->subject};
+                                situation->objective &&
+                                    component->name == situation->objective->component};
         g_array_append_val(exhibits->components, shown);
         for (size_t k = 0; k < component->callees.count; k++) {
             size_t callee = component->callees.items[k];

@@ -4,6 +4,7 @@
 
 #include "engine/belief/beliefs.h"
 #include "engine/diagnosis/curve.h"
+#include "engine/diagnosis/situation.h"
 #include "engine/slo/objective.h"
 
 enum { EXHIBITS_MOST_COMPONENTS = 40, EXHIBITS_MOST_CALLS = 200, EXHIBITS_MOST_STRETCHES = 50 };

@@ -46,22 +46,23 @@ static void sensors_check(const Expertise *expertise, const GArray *confidences,
 }
 
 static void strays_check(const Expertise *expertise, const Situation *situation, Notices *notices) {
-    const CallGraph *graph = situation->input->graph;
-    size_t named = 0;
-    for (size_t c = 0; c < graph->count; c++) {
-        for (Part part = 0; part < PART_CODE && named < MOST_STRAYS_NAMED; part++) {
-            if (situation->readings->of[c][part].beyond_load < SCORE_PLAIN) {
-                continue;
-            }
-            Origin origin = {graph->components[c].name, part_name(part)};
-            if (!expertise_find_origin(expertise, origin, NULL)) {
-                notices_warn(notices,
-                             "%s/%s is strained, but the network cannot blame it; add it under "
-                             "\"tiers\"",
-                             origin.component, origin.part);
-                named++;
-            }
+    const EvidenceTable *table = situation->readings->table;
+    Origin last = {0};
+    for (guint i = 0, named = 0; i < table->rows->len && named < MOST_STRAYS_NAMED; i++) {
+        const EvidenceRow *row = evidence_row(table, i);
+        if (row->signal > SIGNAL_NETWORK || row->surprise < SCORE_PLAIN) {
+            continue;
         }
+        Origin origin = {row->component, part_name((Part)row->signal)};
+        bool is_repeat = origin.component == last.component && origin.part == last.part;
+        if (!is_repeat && !expertise_find_origin(expertise, origin, NULL)) {
+            notices_warn(
+                notices,
+                "%s/%s is strained, but the network cannot blame it; add it under \"tiers\"",
+                origin.component, origin.part);
+            named++;
+        }
+        last = origin;
     }
 }
 

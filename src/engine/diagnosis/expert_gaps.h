@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/belief/expertise.h"
-#include "engine/belief/situation.h"
 #include "engine/diagnosis/diagnosis.h"
+#include "engine/diagnosis/situation.h"
 
 /* Warns of sensors that read nothing, of tiers and components that nothing watches, and, if no
  * cause was found, of strained parts that the network lacks. `diagnosis` has its verdict. */

@@ -12,24 +12,27 @@
 /* An input already lowers the tiers that it feeds. One that stays this likely is a fault too. */
 static const double FAULT_DESPITE_INPUT = 0.9;
 
-static double workload_score(const Situation *situation) {
-    LoadMove load = situation->input->load;
+static double workload_score(const EvidenceTable *table) {
+    const EvidenceRow *load = evidence_table_find(table, NULL, SIGNAL_LOAD);
+    double score = load && !load->series ? load->standing : NAN;
     /* Less load slows nothing: beside a broken SLO, it is more likely an effect than the cause. */
-    double score = situation->broke == 1 ? fmax(load.score, 0) : fabs(load.score);
-    return fmax(load.measured ? score : NAN, situation->readings->load_mix);
+    bool is_effect = load && load->incident < 1 && table->objective.outcome == SLO_BROKE;
+    return fmax(is_effect ? 0 * score : score,
+                evidence_table_surprise(table, NULL, SIGNAL_LOAD_MIX));
 }
 
 static double part_score(const Situation *situation, const Element *component) {
+    const CallGraph *graph = situation->input->graph;
+    const EvidenceTable *table = situation->readings->table;
     size_t c = 0;
     Part part = part_named(component->part);
-    if (!call_graph_find(situation->input->graph, component->tier->name, &c) ||
-        part == PART_COUNT) {
+    if (!call_graph_find(graph, component->tier->name, &c) || part == PART_COUNT) {
         return NAN;
     }
-    const Reading *of = situation->readings->of[c];
-    const Reading *reading = part == PART_CODE ? &of[SIGNAL_MESSAGES] : &of[part];
-    double errors = part == PART_CODE ? of[SIGNAL_ERROR_MESSAGES].score : 0;
-    return reading->measured ? fmax(reading->beyond_load, errors) : NAN;
+    const char *name = graph->components[c].name;
+    return part != PART_CODE ? evidence_table_surprise(table, name, (Signal)part)
+                             : fmax(evidence_table_surprise(table, name, SIGNAL_MESSAGES),
+                                    evidence_table_surprise(table, name, SIGNAL_ERROR_MESSAGES));
 }
 
 static double sensor_read(const Element *sensor, const Situation *situation) {
@@ -37,17 +40,34 @@ static double sensor_read(const Element *sensor, const Situation *situation) {
         return declared_sense(&sensor->sensor, situation->input, situation->readings);
     }
     const Element *watched = sensor->arcs[0].from;
-    return confidence_of_score(watched->kind == ELEMENT_WORKLOAD ? workload_score(situation)
-                                                                 : part_score(situation, watched));
+    return confidence_of_score(watched->kind == ELEMENT_WORKLOAD
+                                   ? workload_score(situation->readings->table)
+                                   : part_score(situation, watched));
 }
 
-static void sensors_consult(const Expertise *expertise, const Situation *situation,
-                            GArray *confidences) {
+/* Each sensor that has something to read becomes a row. */
+static void sensors_tabulate(const Expertise *expertise, const Situation *situation) {
     for (size_t i = 0; i < expertise->elements->len; i++) {
         const Element *sensor = expertise_element(expertise, i);
         double confidence = element_is_live_sensor(sensor) ? sensor_read(sensor, situation) : NAN;
         if (!isnan(confidence)) {
-            chances_add(confidences, sensor->name, confidence);
+            evidence_table_add(situation->readings->table,
+                               &(EvidenceRow){.signal = SIGNAL_DECLARED,
+                                              .series = (char *)sensor->name,
+                                              .unit = UNIT_NONE,
+                                              .baseline = NAN,
+                                              .incident = NAN,
+                                              .size = confidence,
+                                              .onset = NAN});
+        }
+    }
+}
+
+static void confidences_read(const EvidenceTable *table, GArray *confidences) {
+    for (guint i = 0; i < table->rows->len; i++) {
+        const EvidenceRow *row = evidence_row(table, i);
+        if (row->signal == SIGNAL_DECLARED) {
+            chances_add(confidences, row->series, row->size);
         }
     }
     chances_sort(confidences);
@@ -71,7 +91,7 @@ typedef struct {
 } Query;
 
 static double unaccounted_for(const ExpertNetwork *network, const Situation *situation) {
-    double unaccounted = situation->broke == 1;
+    double unaccounted = situation_outcome(situation) == SLO_BROKE;
     for (size_t i = 0; i < network->expertise->elements->len; i++) {
         const Element *element = expertise_element(network->expertise, i);
         if (element->kind == ELEMENT_ENVIRONMENT) {
@@ -167,24 +187,25 @@ static Verdict verdict_of(const Query *query, const Suspect *lead) {
     if (fmax(fault, lead->probability) >= CHANCE_LIKELY) {
         return VERDICT_FAULT;
     }
-    return query->situation->broke == 1 ? VERDICT_UNEXPLAINED : VERDICT_NONE;
+    return situation_outcome(query->situation) == SLO_BROKE ? VERDICT_UNEXPLAINED : VERDICT_NONE;
 }
 
-bool expert_verdict_reach(const Expertise *expertise, const Situation *situation, Beliefs *beliefs,
-                          Diagnosis *diagnosis, Notices *notices, GError **error) {
+bool expert_verdict_reach(const Expertise *expertise, const GArray *lessons,
+                          const Situation *situation, Beliefs *beliefs, Diagnosis *diagnosis,
+                          Notices *notices, GError **error) {
     GArray *confidences = diagnosis->confidences.sensors;
-    sensors_consult(expertise, situation, confidences);
-    g_auto(ExpertNetwork) network = expert_network_train(expertise, situation->lessons);
+    sensors_tabulate(expertise, situation);
+    confidences_read(situation->readings->table, confidences);
+    g_auto(ExpertNetwork) network = expert_network_train(expertise, lessons);
     expert_network_observe(&network, confidences);
     if (!chart_infer(network.chart, error)) {
         return false;
     }
     Query query = {&network, situation, unaccounted_for(&network, situation), {0}};
-    *beliefs = (Beliefs){.origins = g_new0(OriginBelief, situation->input->graph->count),
-                         .exact = network.chart->posterior.exact};
+    *beliefs = (Beliefs){.origins = g_new0(OriginBelief, situation->input->graph->count)};
     elements_query(&query, beliefs, diagnosis);
     beliefs->workload = query.likeliest[ELEMENT_WORKLOAD];
-    load_describe(situation, beliefs->workload, diagnosis);
+    load_describe(situation->readings->table, beliefs->workload, diagnosis);
     if (beliefs->workload >= CHANCE_LIKELY &&
         (diagnosis->load == LOAD_NORMAL || diagnosis->load == LOAD_UNMEASURED) &&
         mix_sensor_fired(expertise, confidences)) {
@@ -192,7 +213,6 @@ bool expert_verdict_reach(const Expertise *expertise, const Situation *situation
     }
     diagnosis->verdict = verdict_of(&query, &g_array_index(diagnosis->suspects, Suspect, 0));
     expert_gaps_warn(expertise, situation, diagnosis, notices);
-    diagnosis->exact = beliefs->exact;
     diagnosis->trained = network.chart->lesson_count > 0;
     return true;
 }

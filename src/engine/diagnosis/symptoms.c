@@ -47,7 +47,7 @@ static double relevance(const Situation *situation, const Beliefs *beliefs, Verd
     case SIGNAL_SILENCE:
         return BYSTANDER + 2 * belief->faulty;
     case SIGNAL_HOST:
-    case SIGNAL_LULL:
+    case SIGNAL_TRAFFIC_DROP:
         return (BYSTANDER + belief->faulty) / 2;
     default:
         return BYSTANDER + belief->faulty;

@@ -3,6 +3,7 @@
 
 #include "engine/belief/beliefs.h"
 #include "engine/diagnosis/diagnosis.h"
+#include "engine/diagnosis/situation.h"
 
 /* Those behind the verdict first, which must have been reached. Never the SLO's own. */
 void symptoms_select(const Situation *situation, const Beliefs *beliefs, Diagnosis *diagnosis);

@@ -8,6 +8,8 @@
 
 /* Fewer violating epochs than this are too few to judge by themselves. */
 enum { LEAST_VIOLATING = 3 };
+/* A cause may come some epochs before its effect, which must not make it old. */
+enum { LEAST_LEAD_IN = 12 };
 
 struct Windows {
     const Observations *observations;
@@ -66,6 +68,23 @@ EpochSet windows_incident(const Windows *windows, const Window *window) {
     return all;
 }
 
+EpochSet windows_lead_in(const Windows *windows, const Window *window) {
+    const Frame *frame = windows->frame;
+    size_t end = frame_epoch_from(frame, window->time.start - frame_step(frame) + 1);
+    while (window->states && end > 0 && window->states[end - 1] == EPOCH_VIOLATING) {
+        end--;
+    }
+    TimeMs onset =
+        end < frame_epoch_count(frame) ? frame_epoch_start(frame, end) : window->time.start;
+    TimeMs length = MAX(window->time.end - window->time.start, LEAST_LEAD_IN * frame_step(frame));
+    size_t first = MIN(end, frame_epoch_from(frame, onset - length));
+    EpochSet lead_in = {g_new(size_t, end - first + 1), end - first};
+    for (size_t i = 0; i < lead_in.count; i++) {
+        lead_in.epochs[i] = first + i;
+    }
+    return lead_in;
+}
+
 static EpochSet baseline_given(const Windows *windows, TimeRange incident) {
     const Frame *frame = windows->frame;
     EpochSet given = epoch_set_in_range(frame, windows->options->baseline);
@@ -82,7 +101,8 @@ static EpochSet baseline_given(const Windows *windows, TimeRange incident) {
 
 Cycle windows_cycle(const Windows *windows, const Window *window) {
     return time_range_is_empty(windows->options->baseline)
-               ? cycle_choose(windows->frame, &windows->candidates, window->time)
+               ? cycle_choose(windows->frame, &windows->candidates, window->time,
+                              windows->options->zone)
                : (Cycle){0};
 }
 

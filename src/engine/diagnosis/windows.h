@@ -37,3 +37,7 @@ EpochSet windows_baseline(const Windows *windows, const Window *window);
 
 /* Empty with the user's baseline. If it is not, a chosen baseline is only of the last hours. */
 Cycle windows_cycle(const Windows *windows, const Window *window);
+
+/* The epochs just before the incident in which its SLO did not break, for about the incident's
+ * length. May be empty. The caller clears it. */
+EpochSet windows_lead_in(const Windows *windows, const Window *window);

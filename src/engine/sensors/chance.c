@@ -1,87 +1,67 @@
-/* Windows of the baseline are scored as the incident is. First each series is scaled by its own
- * usual peak, so that a bursty one does not mask its neighbours; then each signal by the usual peak
- * of its series' maximum, which is larger the more series there are. */
+/* One window alone, which may hold a warm-up or an earlier fault, never decides. A window is scaled
+ * by the others, as the incident is: so a series' first burst is as surprising there as here, and
+ * the peaks show how often some series has one. */
 #include "engine/sensors/chance.h"
 
 #include <math.h>
 
 #include "base/statistics.h"
-#include "engine/sensors/move.h"
 
-static const double USUAL_PEAK = 0.95; /* a quantile over the windows */
-enum { MOST_WINDOWS = 128, LEAST_WINDOWS = 8 };
+static const double SCORE_BY_CHANCE = 2; /* under this, a score needs no allowance */
+static const double USUAL_PEAK = 0.95;   /* quantiles over the windows: of a series, */
+static const double USUAL_CROWD = 0.75;  /* and of the highest of all series */
+enum { LEAST_WINDOWS = 4 };
 
-typedef struct {
-    size_t length; /* in epochs */
-    size_t count;
-    size_t block; /* that `summaries` are of */
-    Summary summaries[MOST_WINDOWS][FRAME_BLOCK_SERIES];
-    float peaks[SIGNAL_COUNT][MOST_WINDOWS];
-} Trials;
-
-bool series_is_judged(const SensorInput *input, size_t series) {
-    return !isnan(input->shifts[series].score) && !input->shifts[series].counts_messages &&
-           input->observations->meanings[series].role != ROLE_CONFIDENCE;
+/* The usual peak of the scores, without the `skipped` highest; 0 if they are too few to tell. */
+static double usual_peak(const float *scores, size_t count, size_t skipped) {
+    float present[MOST_HEALTHY_WINDOWS];
+    memcpy(present, scores, count * sizeof *scores);
+    size_t known = statistics_drop_missing(present, count);
+    double rank = 1 / ((double)known - 1);
+    return known < LEAST_WINDOWS
+               ? 0
+               : statistics_quantile(present, known,
+                                     MIN(USUAL_PEAK, 1 - rank) - (double)skipped * rank);
 }
 
-static void trials_load(Trials *trials, const SensorInput *input, size_t block) {
-    for (size_t w = 0; w < trials->count && block != trials->block; w++) {
-        size_t first = w * (input->baseline->count - trials->length) / (trials->count - 1);
-        EpochSet window = {input->baseline->epochs + first, trials->length};
-        summaries_of_block(input->observations->frame, block, &window, trials->summaries[w]);
+static bool is_calm(const float *scores, size_t count, double factor) {
+    float highest = 0;
+    for (size_t w = 0; w < count; w++) {
+        highest = scores[w] > highest ? scores[w] : highest;
     }
-    trials->block = block;
+    return highest * factor <= SCORE_BY_CHANCE;
 }
 
-/* One window alone, which may hold a warm-up or an earlier fault, never decides. */
-static float allowance_of(float *scores, size_t count) {
-    double usual = statistics_quantile(scores, count, MIN(USUAL_PEAK, 1 - 1 / (double)(count - 1)));
-    return (float)MAX(1, usual / SCORE_BY_CHANCE);
+double chance_allowance(const float *scores, size_t count) {
+    return is_calm(scores, count, 1) ? 1 : fmax(1, usual_peak(scores, count, 0) / SCORE_BY_CHANCE);
 }
 
-/* The series' own allowance, for a move the way that it moved in the incident. */
-static float series_try(Trials *trials, const SensorInput *input, size_t series) {
-    const Shift *shift = &input->shifts[series];
-    const Meaning *meaning = &input->observations->meanings[series];
-    Signal signal = move_of(meaning, shift->score).signal;
-    trials_load(trials, input, series / FRAME_BLOCK_SERIES);
-    float scores[MOST_WINDOWS];
-    float sorted[MOST_WINDOWS];
-    for (size_t w = 0; w < trials->count; w++) {
-        float score = shift_score(shift, &trials->summaries[w][series % FRAME_BLOCK_SERIES], NULL);
-        Move move = move_of(meaning, isnan(score) ? 0 : score);
-        scores[w] = sorted[w] = move.signal == signal ? (float)move.score : 0;
-    }
-    float allowance = allowance_of(sorted, trials->count);
-    for (size_t w = 0; w < trials->count; w++) {
-        trials->peaks[signal][w] = MAX(trials->peaks[signal][w], scores[w] / allowance);
-    }
-    return allowance;
-}
-
-void chance_allow(const SensorInput *input, const Component *component, float *allowances) {
-    /* Windows shorter than the incident vary more, which errs on the side of caution. */
-    size_t length = MIN(input->incident->count, input->baseline->count / LEAST_WINDOWS);
-    if (length == 0) {
+void chance_peaks_add(ChancePeaks *peaks, Signal signal, const float *scores, size_t count,
+                      double factor) {
+    if (is_calm(scores, count, factor)) {
         return;
     }
-    g_autofree Trials *trials = g_new0(Trials, 1);
-    trials->length = length;
-    trials->count = MIN(MOST_WINDOWS, input->baseline->count / length);
-    trials->block = SIZE_MAX;
-    IndexList members = component->series;
-    for (size_t i = 0; i < members.count; i++) {
-        if (series_is_judged(input, members.items[i])) {
-            allowances[members.items[i]] *= series_try(trials, input, members.items[i]);
+    double usual = usual_peak(scores, count, 0);
+    double without_one = usual_peak(scores, count, 1);
+    for (size_t w = 0; w < count; w++) {
+        double by_others =
+            fmax(1, factor * (scores[w] > usual ? without_one : usual) / SCORE_BY_CHANCE);
+        peaks->of[signal][w] = fmaxf(peaks->of[signal][w], (float)(factor * scores[w] / by_others));
+    }
+}
+
+void chance_peaks_merge(ChancePeaks *peaks, const ChancePeaks *more) {
+    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
+        for (size_t w = 0; w < MOST_HEALTHY_WINDOWS; w++) {
+            peaks->of[signal][w] = MAX(peaks->of[signal][w], more->of[signal][w]);
         }
     }
-    float of_signal[SIGNAL_COUNT];
-    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
-        of_signal[signal] = allowance_of(trials->peaks[signal], trials->count);
-    }
-    for (size_t i = 0; i < members.count; i++) {
-        size_t series = members.items[i];
-        const Meaning *meaning = &input->observations->meanings[series];
-        allowances[series] *= of_signal[move_of(meaning, input->shifts[series].score).signal];
-    }
+}
+
+double chance_allowance_of_signal(const ChancePeaks *peaks, size_t count, Signal signal) {
+    float scores[MOST_HEALTHY_WINDOWS];
+    memcpy(scores, peaks->of[signal], count * sizeof *scores);
+    return count < LEAST_WINDOWS
+               ? 1
+               : fmax(1, statistics_quantile(scores, count, USUAL_CROWD) / SCORE_BY_CHANCE);
 }

@@ -1,14 +1,28 @@
-/* engine/sensors/chance.h: how high a component's series score in healthy windows too. */
+/* engine/sensors/chance.h: how high scores get in healthy windows too.
+ *
+ * A sensor scores windows of the baseline as it scores the incident. Each series is scaled by its
+ * own usual peak, so that a bursty one does not mask the others; each signal then by the usual peak
+ * over all series, which is larger the more there are. */
 #pragma once
 
-#include "engine/sensors/sensor.h"
+#include "engine/sensors/evidence.h"
 
-/* Under this, a score needs no allowance. */
-#define SCORE_BY_CHANCE 2.0
+enum { MOST_HEALTHY_WINDOWS = 256 };
 
-/* Whether the series has a score, and is neither a count of log messages nor a confidence. */
-bool series_is_judged(const SensorInput *input, size_t series);
+/* Per signal and healthy window, the highest scaled score of any series. Starts as zeros. */
+typedef struct {
+    float of[SIGNAL_COUNT][MOST_HEALTHY_WINDOWS];
+} ChancePeaks;
 
-/* Multiplies the entries of the component's series in `allowances` by what their scores must be
- * divided by, so that healthy windows seldom pass SCORE_BY_CHANCE. */
-void chance_allow(const SensorInput *input, const Component *component, float *allowances);
+/* From one series' scores in `count` healthy windows, NaN where it has no data: what its scores are
+ * divided by, which is 1 or more. */
+double chance_allowance(const float *scores, size_t count);
+
+/* Raises a signal's peaks by such scores, each times `factor`. */
+void chance_peaks_add(ChancePeaks *peaks, Signal signal, const float *scores, size_t count,
+                      double factor);
+
+void chance_peaks_merge(ChancePeaks *peaks, const ChancePeaks *more);
+
+/* What a signal's scaled scores are divided by once more. */
+double chance_allowance_of_signal(const ChancePeaks *peaks, size_t count, Signal signal);

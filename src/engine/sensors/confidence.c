@@ -56,9 +56,11 @@ double confidence_read(const SensorInput *input, size_t series, const Readings *
     }
     double mean = sum / count;
     double confidence = CLAMP(share_of(frame_series(frame, series), mean), 0, 1);
-    readings_add_evidence(
-        readings, (Evidence){series, signal_of(&input->observations->meanings[series]),
-                             confidence_score(confidence), input->shifts[series].baseline, mean});
+    Evidence evidence =
+        evidence_of_score(input, series, signal_of(&input->observations->meanings[series]),
+                          confidence_score(confidence));
+    evidence.incident = mean;
+    readings_show(readings, evidence);
     return confidence;
 }
 
@@ -66,12 +68,14 @@ void confidence_sense(const SensorInput *input, Readings *readings) {
     const Observations *observations = input->observations;
     for (size_t series = 0; series < frame_series_count(observations->frame); series++) {
         const Meaning *meaning = &observations->meanings[series];
-        double score = meaning->role == ROLE_CONFIDENCE
-                           ? confidence_score(confidence_read(input, series, readings))
-                           : NAN;
-        if (!isnan(score)) {
-            readings_report(readings, input->graph->component_of[series], signal_of(meaning), score,
-                            score);
+        double confidence =
+            meaning->role == ROLE_CONFIDENCE ? confidence_read(input, series, readings) : NAN;
+        if (!isnan(confidence)) {
+            Evidence evidence =
+                evidence_of_score(input, series, signal_of(meaning), confidence_score(confidence));
+            evidence.score = 0; /* it is shown already */
+            evidence.size = confidence;
+            readings_report(readings, input, evidence);
         }
     }
 }

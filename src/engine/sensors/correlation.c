@@ -8,7 +8,6 @@
 
 #include <math.h>
 
-#include "engine/sensors/chance.h"
 #include "engine/sensors/move.h"
 #include "engine/sensors/pair.h"
 #include "engine/sensors/partners.h"
@@ -204,13 +203,10 @@ void correlation_sense(const SensorInput *input, Readings *readings) {
     }
     for (size_t i = 0; i < count; i++) {
         size_t series = all[i].series;
-        const Shift *shift = &input->shifts[series];
         Move move = move_of(&input->observations->meanings[series], fmax(all[i].residual, 0));
         if (move.score >= SCORE_NOTABLE) {
-            readings_report(readings, input->graph->component_of[series], move.signal, move.score,
-                            move.score);
-            readings_add_evidence(readings, (Evidence){series, move.signal, move.score,
-                                                       shift->baseline, shift->incident});
+            readings_report(readings, input,
+                            evidence_of_score(input, series, move.signal, move.score));
         }
     }
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "engine/sensors/chance.h"
 #include "engine/sensors/confidence.h"
 #include "engine/sensors/correlation.h"
 #include "engine/sensors/load_mix.h"
@@ -36,19 +35,14 @@ static bool watches(const DeclaredSensor *sensor, const char *component) {
 /* What falls does so mostly because less is asked: that is no harm, unless it is the load. */
 static double harm_of(const Meaning *meaning, double score) {
     Move move = move_of(meaning, score);
-    return isnan(score) || (move.signal == SIGNAL_LULL && meaning->role != ROLE_LOAD) ? 0
-                                                                                      : move.score;
+    return isnan(score) || (move.signal == SIGNAL_TRAFFIC_DROP && meaning->role != ROLE_LOAD)
+               ? 0
+               : move.score;
 }
 
 /* `residuals`, one per series, may be NULL. */
 static double worst_departure(const Subject *subject, const double *residuals) {
     const SensorInput *input = subject->input;
-    size_t total = frame_series_count(input->observations->frame);
-    g_autofree float *allowances = g_new(float, total);
-    for (size_t series = 0; series < total; series++) {
-        allowances[series] = 1;
-    }
-    chance_allow(input, &(Component){.series = subject->series}, allowances);
     double worst = NAN;
     for (size_t i = 0; i < subject->series.count; i++) {
         size_t series = subject->series.items[i];
@@ -59,12 +53,12 @@ static double worst_departure(const Subject *subject, const double *residuals) {
         }
         Move move = {move_of(meaning, shift->score).signal, harm_of(meaning, shift->score)};
         if (residuals) {
-            move.score = MAX(move_beyond_load(input, series, move), harm_of(meaning, residuals[i]));
+            move.score =
+                MAX(shift_beyond_load(input, series, move), harm_of(meaning, residuals[i]));
         }
-        double score = move.score / allowances[series];
-        readings_add_evidence(subject->readings,
-                              (Evidence){series, move.signal, copysign(score, shift->score),
-                                         shift->baseline, shift->incident});
+        double score = move.score / subject->readings->allowances[series];
+        readings_show(subject->readings,
+                      evidence_of_score(input, series, move.signal, copysign(score, shift->score)));
         worst = fmax(worst, score);
     }
     return worst;
@@ -96,16 +90,16 @@ static double load_mix_read(const Subject *subject) {
     return confidence_of_score(
         has_patterns(subject->sensor)
             ? load_mix_score(subject->input, subject->series, subject->readings)
-            : subject->readings->load_mix);
+            : evidence_table_surprise(subject->readings->table, NULL, SIGNAL_LOAD_MIX));
 }
 
 static double log_mix_read(const Subject *subject) {
     double worst = NAN;
-    for (size_t c = 0; c < subject->input->graph->count; c++) {
-        const Reading *of = subject->readings->of[c];
-        if (watches(subject->sensor, subject->input->graph->components[c].name) &&
-            of[SIGNAL_MESSAGES].measured) {
-            worst = fmax(worst, MAX(of[SIGNAL_MESSAGES].score, of[SIGNAL_ERROR_MESSAGES].score));
+    for (guint i = 0; i < subject->readings->table->rows->len; i++) {
+        const EvidenceRow *row = evidence_row(subject->readings->table, i);
+        if ((row->signal == SIGNAL_MESSAGES || row->signal == SIGNAL_ERROR_MESSAGES) &&
+            watches(subject->sensor, row->component)) {
+            worst = fmax(worst, row->surprise);
         }
     }
     return confidence_of_score(worst);

@@ -19,14 +19,14 @@ static void report_series(const SensorInput *input, const SeriesAttribution *fou
     }
     double merit = (found->accuracy - MIN_BALANCED_ACCURACY) / (1 - MIN_BALANCED_ACCURACY);
     double score = SCORE_NOTABLE + merit * (BEST_SCORE - SCORE_NOTABLE);
-    double beyond_load = score * move_beyond_load(input, found->series, move) / move.score;
     bool is_message =
         frame_series(input->observations->frame, found->series)->kind == SERIES_MESSAGES;
     Signal signal = is_message ? SIGNAL_MESSAGES : move.signal;
-    readings_report(readings, input->graph->component_of[found->series], signal, score,
-                    beyond_load);
-    readings_add_evidence(readings, (Evidence){found->series, signal, copysign(score, shift->score),
-                                               shift->baseline, shift->incident});
+    Evidence evidence =
+        evidence_of_score(input, found->series, signal, copysign(score, shift->score));
+    evidence.standing = evidence.surprise = evidence.rarity =
+        score * shift_beyond_load(input, found->series, move) / move.score;
+    readings_report(readings, input, evidence);
 }
 
 void ensemble_sense(const SensorInput *input, Readings *readings) {

@@ -14,6 +14,7 @@ enum { LEAST_COMPONENTS_TO_GUESS = 3 };
 typedef struct {
     double baseline;
     double incident;
+    double lead_in;
     double rise;
     double fall;
     bool judged; /* some series has data on both sides */
@@ -32,6 +33,7 @@ static void total_add(Total *total, const SensorInput *input, const GArray *memb
         if (!isnan(shift->baseline)) {
             double share = MIN(1, shift->baseline_coverage / before);
             total->baseline += shift->baseline * share;
+            total->lead_in += (isnan(shift->lead_in) ? shift->baseline : shift->lead_in) * share;
             /* Replicas rise and fall together, so their deviations add. */
             total->rise += shift->rise * share;
             total->fall += shift->fall * share;
@@ -50,16 +52,19 @@ static double total_score(const Total *total) {
 
 typedef struct {
     GArray *ratios; /* float */
+    GArray *recent_ratios;
     GArray *scores;
 } Totals;
 
 static Totals totals_new(void) {
     return (Totals){g_array_new(false, false, sizeof(float)),
+                    g_array_new(false, false, sizeof(float)),
                     g_array_new(false, false, sizeof(float))};
 }
 
 static void totals_clear(Totals *totals) {
     g_array_unref(totals->ratios);
+    g_array_unref(totals->recent_ratios);
     g_array_unref(totals->scores);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Totals, totals_clear)
@@ -68,6 +73,8 @@ static void totals_add(Totals *totals, const Total *total) {
     if (total->judged && total->baseline > 0) {
         g_array_append_vals(totals->ratios, &(float){(float)(total->incident / total->baseline)},
                             1);
+        double before = total->lead_in > 0 ? total->lead_in : total->baseline;
+        g_array_append_vals(totals->recent_ratios, &(float){(float)(total->incident / before)}, 1);
         g_array_append_vals(totals->scores, &(float){(float)total_score(total)}, 1);
     }
 }
@@ -94,9 +101,10 @@ static LoadMove load_guess(const SensorInput *input) {
         totals_add(&totals, &total);
     }
     if (totals.scores->len < LEAST_COMPONENTS_TO_GUESS || quantile_of(totals.scores, 0.25) <= 0) {
-        return (LoadMove){.ratio = 1};
+        return (LoadMove){.ratio = 1, .recent_ratio = 1};
     }
-    return (LoadMove){false, quantile_of(totals.scores, 0.25), quantile_of(totals.ratios, 0.5)};
+    return (LoadMove){false, quantile_of(totals.scores, 0.25), quantile_of(totals.ratios, 0.5),
+                      quantile_of(totals.recent_ratios, 0.5)};
 }
 
 static bool has_load(const Observations *observations, const Component *component,
@@ -193,5 +201,6 @@ LoadMove load_measure(const SensorInput *input, const char *watched) {
     if (totals.scores->len == 0) {
         return load_guess(input);
     }
-    return (LoadMove){true, quantile_of(totals.scores, 0.5), quantile_of(totals.ratios, 0.5)};
+    return (LoadMove){true, quantile_of(totals.scores, 0.5), quantile_of(totals.ratios, 0.5),
+                      quantile_of(totals.recent_ratios, 0.5)};
 }

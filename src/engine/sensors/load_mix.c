@@ -10,7 +10,6 @@
 #include <math.h>
 
 #include "base/statistics.h"
-#include "engine/sensors/chance.h"
 #include "engine/sensors/load.h"
 #include "engine/system/identity.h"
 
@@ -115,10 +114,9 @@ double load_mix_score(const SensorInput *input, IndexList series, const Readings
         return MIN(score, 1);
     }
     for (size_t i = 0; i < series.count && distance > 0; i++) {
-        const Shift *shift = &input->shifts[series.items[i]];
         double part = score * kind_gain(now, usual, kind_of[i]) / distance;
-        readings_add_evidence(readings, (Evidence){series.items[i], SIGNAL_LULL, part,
-                                                   shift->baseline, shift->incident});
+        readings_show(readings,
+                      evidence_of_score(input, series.items[i], SIGNAL_TRAFFIC_DROP, part));
     }
     return score;
 }
@@ -158,8 +156,16 @@ void load_mix_sense(const SensorInput *input, Readings *readings) {
     for (guint i = 0; i < groups->len; i++) {
         const GArray *group = groups->pdata[i];
         IndexList series = {(const size_t *)(void *)group->data, group->len};
-        if (series.count > 1) {
-            readings->load_mix = fmax(readings->load_mix, load_mix_score(input, series, readings));
+        double score = series.count > 1 ? load_mix_score(input, series, readings) : NAN;
+        if (!isnan(score)) {
+            evidence_table_add(readings->table, &(EvidenceRow){.signal = SIGNAL_LOAD_MIX,
+                                                               .unit = UNIT_NONE,
+                                                               .baseline = NAN,
+                                                               .incident = NAN,
+                                                               .standing = score,
+                                                               .surprise = score,
+                                                               .rarity = score,
+                                                               .onset = NAN});
         }
     }
 }

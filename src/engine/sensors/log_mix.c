@@ -2,25 +2,19 @@
  *
  * A message may keep its rate, as a heartbeat does, or follow the traffic, which is taken to be
  * whatever a large part of the component's lines did. Only what lies outside both is a surprise.
- * That is measured as if counts were Poisson, and then divided by what the baseline's own windows
- * show of the same, since most messages come in bursts. */
+ * That is measured as if counts were Poisson, and then allowed for chance, since most messages come
+ * in bursts. A message's size is the share of its lines that no healthy window had. */
 #include <math.h>
 
-#include "base/statistics.h"
 #include "engine/logs/shape.h"
 #include "engine/logs/wording.h"
+#include "engine/sensors/chance.h"
 #include "engine/sensors/message_pairs.h"
 
 /* Of a component's usual lines: when this many move together, it is the traffic. */
 static const double TRAFFIC_SHARE = 0.4;
 /* No rate is steadier than this, however many records there are. */
 static const double DRIFT = 0.1;
-/* Of normal values, this share lies below one deviation. */
-static const double USUAL_SHARE = 0.84;
-/* A burst that the baseline has had, such as an hourly job's, counts as this many deviations... */
-static const double SEEN_BEFORE_DEVIATIONS = 2.5;
-/* ...but is not discounted more than this many times: it may have been the same fault. */
-static const double GREATEST_DISCOUNT = 3;
 /* Deviations squared, over this, are a score: chance alone reaches 4 among many messages. */
 static const double DEVIATIONS_SQUARED_PER_SCORE = 5;
 
@@ -77,27 +71,15 @@ static Traffic traffic_in(const MessageRow *rows, size_t count, size_t window, P
     return traffic;
 }
 
-static double surprise_in(const MessageRow *row, size_t window, Traffic traffic) {
-    double usual = usual_count(row, window);
+/* A healthy window is judged by the rest of the baseline. */
+static double surprise_in(const MessageRow *row, size_t window, size_t incident, Traffic traffic) {
+    double usual =
+        window == incident ? usual_count(row, window) : message_count_by_others(row, window);
     double count = row->counts[window];
     double expected = CLAMP(count, usual * traffic.least, usual * traffic.most);
     return usual > 0 && count != expected
                ? count_surprise(count, expected) / sqrt(1 + DRIFT * DRIFT * expected)
                : 0;
-}
-
-/* What to divide a surprise of that sign by. `sizes` has room for `windows`. */
-static double burstiness(const MessageRow *row, const Traffic *traffic, size_t windows, double sign,
-                         float *sizes) {
-    size_t count = 0;
-    for (size_t w = 0; w < windows; w++) {
-        if (row->seconds[w] > 0) {
-            sizes[count++] = (float)(sign * surprise_in(row, w, traffic[w]));
-        }
-    }
-    double usual = MAX(1, statistics_quantile(sizes, count, USUAL_SHARE));
-    double greatest = statistics_quantile(sizes, count, 1) / SEEN_BEFORE_DEVIATIONS;
-    return CLAMP(greatest, usual, GREATEST_DISCOUNT * usual);
 }
 
 static bool tells_of_failure(const LogTemplate *template) {
@@ -120,7 +102,7 @@ static Signal signal_of(int worst_status, bool failure, double deviations) {
         return SIGNAL_ERRORS;
     }
     if (worst_status > 0 && worst_status < 400 && !failure) {
-        return deviations < 0 ? SIGNAL_LULL : SIGNAL_SURGE;
+        return deviations < 0 ? SIGNAL_TRAFFIC_DROP : SIGNAL_SURGE;
     }
     return failure ? SIGNAL_ERROR_MESSAGES : SIGNAL_MESSAGES;
 }
@@ -129,22 +111,77 @@ static double score_of(double deviations) {
     return deviations * fabs(deviations) / DEVIATIONS_SQUARED_PER_SCORE;
 }
 
-static void report(const SensorInput *input, const MessageRow *row, size_t incident,
-                   double deviations, double beyond_load, Readings *readings) {
+/* The share of its rise, or of its fall, that no healthy window had. */
+static double novelty(const MessageRow *row, size_t incident, bool rose) {
+    double now = row->counts[incident] / row->seconds[incident];
+    double nearest = row->rate;
+    for (size_t w = 0; w < incident && rose; w++) {
+        double length = MAX(row->seconds[w], row->seconds[incident]);
+        nearest = MAX(nearest, row->counts[w] / length);
+    }
+    return MAX(0, rose ? 1 - nearest / now : 1 - now / nearest);
+}
+
+/* Of a message that is new: when it was first logged. */
+static double onset_of(const SensorInput *input, const MessageRow *row) {
+    const LogTally *tally = observations_messages(input->observations, row->series)->tally;
+    for (size_t i = 0; i < tally->len && row->total == 0; i++) {
+        TimeMs time = log_tally_time(tally, i);
+        if (time >= 2 * input->time.start - input->time.end) {
+            return (double)(time - input->time.start) / SECOND_MS;
+        }
+    }
+    return NAN;
+}
+
+typedef struct {
+    const SensorInput *input;
+    size_t incident; /* the window */
+    ChancePeaks *peaks;
+    GArray *found; /* Evidence, still without its rarity */
+} Judging;
+
+static void message_judge(const Judging *judging, const MessageRow *row, double shortfall,
+                          const Traffic *traffic) {
+    const SensorInput *input = judging->input;
+    size_t incident = judging->incident;
+    double deviations = surprise_in(row, incident, incident, traffic[incident]);
     bool failure = tells_of_failure(row->template);
+    int status = observations_messages(input->observations, row->series)->worst_status;
+    double sign = failure || status >= 500 ? 1 : copysign(1, deviations);
+    Signal signal = signal_of(status, failure, sign);
+    float scores[MOST_HEALTHY_WINDOWS];
+    size_t windows = MIN(incident, MOST_HEALTHY_WINDOWS);
+    for (size_t w = 0; w < windows; w++) {
+        double score = sign * score_of(surprise_in(row, w, incident, traffic[w]));
+        scores[w] = row->seconds[w] > 0 ? (float)MAX(score, 0) : NAN;
+    }
+    double allowance = chance_allowance(scores, windows);
+    chance_peaks_add(judging->peaks, signal, scores, windows, 1);
+    Traffic loaded = {MIN(traffic[incident].least, input->load.ratio),
+                      MAX(traffic[incident].most, input->load.ratio)};
+    double score = score_of(deviations) / allowance;
+    double surprise = fabs(score_of(surprise_in(row, incident, incident, loaded))) / allowance;
+    if (score_of(shortfall) > fabs(score)) {
+        surprise = score_of(shortfall);
+        score = -surprise;
+        signal = signal_of(status, failure, score);
+    }
     /* Fewer errors are no fault, and the miner's overflow always lacks the latest records. */
-    if (deviations < 0 && (failure || template_is_overflow(row->template))) {
+    if (score < 0 && (failure || status >= 500 || template_is_overflow(row->template))) {
         return;
     }
-    const Occurrences *messages = observations_messages(input->observations, row->series);
-    Signal signal = signal_of(messages->worst_status, failure, deviations);
-    readings_report(readings, row->component, signal, fabs(score_of(deviations)),
-                    fabs(score_of(beyond_load)));
     double step = (double)frame_step(input->observations->frame) / SECOND_MS;
-    readings_add_evidence(readings,
-                          (Evidence){row->series, signal, score_of(deviations),
-                                     row->total > 0 ? row->rate * step : 0,
-                                     row->counts[incident] / row->seconds[incident] * step});
+    Evidence evidence = {.series = row->series,
+                         .signal = signal,
+                         .score = score,
+                         .baseline = row->total > 0 ? row->rate * step : 0,
+                         .incident = row->counts[incident] / row->seconds[incident] * step,
+                         .standing = surprise,
+                         .surprise = surprise,
+                         .size = novelty(row, incident, score > 0),
+                         .onset = onset_of(input, row)};
+    g_array_append_val(judging->found, evidence);
 }
 
 /* Per window. */
@@ -174,24 +211,78 @@ static Traffic expected_traffic(const Component *component, const Logger *logger
     return traffic;
 }
 
-static void sense_component(const SensorInput *input, const Logger *logger, const Traffic *traffic,
-                            size_t incident, Readings *readings) {
-    g_autofree float *sizes = g_new(float, incident);
-    Traffic loaded = {MIN(traffic[incident].least, input->load.ratio),
-                      MAX(traffic[incident].most, input->load.ratio)};
-    readings_report(readings, logger->rows->component, SIGNAL_MESSAGES, 0, 0);
-    readings_report(readings, logger->rows->component, SIGNAL_ERROR_MESSAGES, 0, 0);
+/* The lines in one window of the errors that the rest of the baseline lacks. */
+static double new_errors_count(const Logger *logger, const bool *is_error, size_t window,
+                               size_t incident, const MessageRow **commonest) {
+    double count = 0;
     for (size_t i = 0; i < logger->count; i++) {
         const MessageRow *row = &logger->rows[i];
-        double shortfall = logger->shortfalls[i];
-        double surprise = surprise_in(row, incident, traffic[incident]);
-        double scale = burstiness(row, traffic, incident, copysign(1, surprise), sizes);
-        if (shortfall > fabs(surprise) / scale) {
-            report(input, row, incident, -shortfall, -shortfall, readings);
-        } else {
-            report(input, row, incident, surprise / scale,
-                   surprise_in(row, incident, loaded) / scale, readings);
+        if (is_error[i] && row->total == (window < incident ? row->counts[window] : 0)) {
+            count += row->counts[window];
+            bool is_commoner = !*commonest || row->counts[window] > (*commonest)->counts[window];
+            *commonest = is_commoner ? row : *commonest;
         }
+    }
+    return count;
+}
+
+/* A failure may log many lines of which none repeats. So errors that never occurred before also
+ * count together, as one message: its score is their number, and the commonest stands for it. */
+static void new_errors_judge(const Judging *judging, const Logger *logger) {
+    const SensorInput *input = judging->input;
+    size_t incident = judging->incident;
+    g_autofree bool *is_error = g_new(bool, logger->count);
+    for (size_t i = 0; i < logger->count; i++) {
+        const MessageRow *row = &logger->rows[i];
+        is_error[i] = row->template->level == LEVEL_ERROR &&
+                      observations_messages(input->observations, row->series)->worst_status == 0;
+    }
+    const MessageRow *commonest = NULL;
+    float scores[MOST_HEALTHY_WINDOWS];
+    size_t windows = MIN(incident, MOST_HEALTHY_WINDOWS);
+    for (size_t w = 0; w < windows; w++) {
+        scores[w] = (float)new_errors_count(logger, is_error, w, incident, &commonest);
+    }
+    double allowance = chance_allowance(scores, windows);
+    chance_peaks_add(judging->peaks, SIGNAL_ERROR_MESSAGES, scores, windows, 1);
+    commonest = NULL;
+    double count = new_errors_count(logger, is_error, incident, incident, &commonest);
+    if (count > 0) {
+        double step = (double)frame_step(input->observations->frame) / SECOND_MS;
+        Evidence evidence = {.series = commonest->series,
+                             .signal = SIGNAL_ERROR_MESSAGES,
+                             .score = count / allowance,
+                             .incident = count / commonest->seconds[incident] * step,
+                             .standing = count / allowance,
+                             .surprise = count / allowance,
+                             .size = 1,
+                             .onset = onset_of(input, commonest)};
+        g_array_append_val(judging->found, evidence);
+    }
+}
+
+static void component_judge(const Judging *judging, const Logger *logger, const Traffic *traffic,
+                            Readings *readings) {
+    for (Signal signal = SIGNAL_MESSAGES; signal <= SIGNAL_ERROR_MESSAGES; signal++) {
+        readings_report(readings, judging->input,
+                        (Evidence){.series = logger->rows->series, .signal = signal});
+    }
+    for (size_t i = 0; i < logger->count; i++) {
+        message_judge(judging, &logger->rows[i], logger->shortfalls[i], traffic);
+    }
+    new_errors_judge(judging, logger);
+}
+
+static void messages_report(const Judging *judging, Readings *readings) {
+    size_t windows = MIN(judging->incident, MOST_HEALTHY_WINDOWS);
+    double crowd[SIGNAL_COUNT];
+    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
+        crowd[signal] = chance_allowance_of_signal(judging->peaks, windows, signal);
+    }
+    for (guint i = 0; i < judging->found->len; i++) {
+        Evidence evidence = g_array_index(judging->found, Evidence, i);
+        evidence.rarity = evidence.surprise / crowd[evidence.signal];
+        readings_report(readings, judging->input, evidence);
     }
 }
 
@@ -212,6 +303,9 @@ void log_mix_sense(const SensorInput *input, Readings *readings) {
         logger->traffic = logger->count ? traffic_of(logger->rows, logger->count, incident) : NULL;
     }
     g_autofree Traffic *overall = traffic_of(rows, counts.rows->len, incident);
+    g_autofree ChancePeaks *peaks = g_new0(ChancePeaks, 1);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Evidence));
+    Judging judging = {input, incident, peaks, found};
     g_autofree Traffic *expected = g_new(Traffic, incident + 1);
     for (size_t c = 0; c < input->graph->count; c++) {
         if (loggers[c].count > 0) {
@@ -219,9 +313,10 @@ void log_mix_sense(const SensorInput *input, Readings *readings) {
                 expected[w] =
                     expected_traffic(&input->graph->components[c], loggers, c, overall, w);
             }
-            sense_component(input, &loggers[c], expected, incident, readings);
+            component_judge(&judging, &loggers[c], expected, readings);
         }
     }
+    messages_report(&judging, readings);
     for (size_t c = 0; c < input->graph->count; c++) {
         g_free(loggers[c].traffic);
     }

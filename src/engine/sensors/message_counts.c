@@ -14,6 +14,13 @@ double count_surprise(double count, double expected) {
     return copysign(sqrt(2 * MAX(half_g, 0)), count - expected);
 }
 
+double message_count_by_others(const MessageRow *row, size_t window) {
+    double others = row->covered - row->seconds[window];
+    return others > 0
+               ? MAX(row->total - row->counts[window], UNSEEN_COUNT) / others * row->seconds[window]
+               : 0;
+}
+
 /* The runs of baseline epochs, as far as any log covers them. */
 static GArray *baseline_stretches(const SensorInput *input, const LogCoverage *covered) {
     const Frame *frame = input->observations->frame;
@@ -99,6 +106,7 @@ static void add_row(MessageCounts *counts, MessageRow row, const LogTally *tally
         row.counts[w] = (float)log_tally_sum(tally, g_array_index(windows, TimeRange, w));
         row.total += w < counts->baseline_count ? row.counts[w] : 0;
     }
+    row.covered = seconds;
     row.rate = MAX(row.total, UNSEEN_COUNT) / seconds;
     g_array_append_val(counts->rows, row);
 }

@@ -14,6 +14,7 @@ typedef struct {
     const float *seconds; /* per window, that its log covers */
     double rate;          /* per second, over the baseline; never quite 0 */
     double total;         /* in the baseline */
+    double covered;       /* seconds of the baseline */
 } MessageRow;
 
 /* Windows 0 to `baseline_count` - 1 are the baseline's; the next is the incident. */
@@ -28,6 +29,9 @@ typedef struct {
 MessageCounts message_counts_take(const SensorInput *input);
 void message_counts_clear(MessageCounts *counts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MessageCounts, message_counts_clear)
+
+/* What the rest of the baseline expects of one of its windows. */
+double message_count_by_others(const MessageRow *row, size_t window);
 
 /* How far a count lies from what was expected, if counts were Poisson: the signed root of its G
  * statistic, which is close to normal even for small numbers. */

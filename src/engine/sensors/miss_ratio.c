@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "base/statistics.h"
+#include "engine/sensors/confidence.h"
 #include "engine/sensors/miss_ratio_curve.h"
 
 /* No miss ratio is steadier than this. */
@@ -93,10 +94,9 @@ double miss_ratio_score(const SensorInput *input, const Accesses *trace, const R
     }
     double score = statistics_median(distances, count) / DISTANCE_PER_SCORE;
     const Shift *footprint = &input->shifts[trace->series];
-    readings_add_evidence(readings,
-                          (Evidence){trace->series, SIGNAL_MEMORY,
-                                     footprint->incident < footprint->baseline ? -score : score,
-                                     footprint->baseline, footprint->incident});
+    bool shrank = footprint->incident < footprint->baseline;
+    readings_show(readings,
+                  evidence_of_score(input, trace->series, SIGNAL_MEMORY, shrank ? -score : score));
     return score;
 }
 
@@ -106,8 +106,10 @@ void miss_ratio_sense(const SensorInput *input, Readings *readings) {
         const Accesses *trace = traces->pdata[i];
         double score = miss_ratio_score(input, trace, readings);
         if (!isnan(score)) {
-            readings_report(readings, input->graph->component_of[trace->series], SIGNAL_MEMORY,
-                            score, score);
+            Evidence evidence = evidence_of_score(input, trace->series, SIGNAL_MEMORY, score);
+            evidence.score = 0; /* it is shown already */
+            evidence.size = confidence_of_score(score);
+            readings_report(readings, input, evidence);
         }
     }
 }

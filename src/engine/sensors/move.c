@@ -4,6 +4,8 @@
 
 /* Resources grow a little faster than the load that drives them: 10 times the load may take 20. */
 static const double LOAD_EXPONENT = 1.4;
+/* In bytes a second, about the least that can fill a disk or a link: 10 Mbit. */
+static const double LEAST_BANDWIDTH = 1.25e6;
 
 Move move_of(const Meaning *meaning, double score) {
     double harm = meaning->worse == WORSE_EITHER  ? fabs(score)
@@ -17,29 +19,60 @@ Move move_of(const Meaning *meaning, double score) {
     case ROLE_SYMPTOM:
         return (Move){meaning->symptom == SYMPTOM_LATENCY ? SIGNAL_LATENCY : SIGNAL_ERRORS, harm};
     case ROLE_OUTBOUND:
-        return (Move){SIGNAL_OUTBOUND, harm};
+        return (Move){meaning->symptom == SYMPTOM_LATENCY ? SIGNAL_OUTBOUND_LATENCY
+                                                          : SIGNAL_OUTBOUND_ERRORS,
+                      harm};
     case ROLE_LOAD:
-        return (Move){score > 0 ? SIGNAL_SURGE : SIGNAL_LULL, harm};
+        return (Move){score > 0 ? SIGNAL_SURGE : SIGNAL_TRAFFIC_DROP, harm};
     default:
         /* Most things that fall do so because less is being asked. */
-        return (Move){score < 0 && meaning->worse == WORSE_EITHER ? SIGNAL_LULL : SIGNAL_OTHER,
-                      harm};
+        return (Move){
+            score < 0 && meaning->worse == WORSE_EITHER ? SIGNAL_TRAFFIC_DROP : SIGNAL_OTHER, harm};
     }
 }
 
-/* The score against a baseline that has changed with the load. Latency and errors can grow without
- * bound once a queue forms, so the network, not this, allows for the load there. */
-double move_beyond_load(const SensorInput *input, size_t series, Move move) {
-    const Shift *shift = &input->shifts[series];
-    double growth = pow(input->load.ratio, LOAD_EXPONENT);
+bool series_is_judged(const SensorInput *input, size_t series) {
+    return !isnan(input->shifts[series].score) && !input->shifts[series].counts_messages &&
+           input->observations->meanings[series].role != ROLE_CONFIDENCE;
+}
+
+/* Latency and errors can grow without bound once a queue forms, so the ranking, not this, allows
+ * for the load there. */
+double move_beyond_load(Move move, double from, double to, double load) {
+    double growth = pow(load, LOAD_EXPONENT);
     bool follows_rise = move.signal <= SIGNAL_HOST || move.signal == SIGNAL_SURGE;
-    if (move.score == 0 || !(growth > 1 ? follows_rise : move.signal == SIGNAL_LULL)) {
+    if (move.score == 0 || !(growth > 1 ? follows_rise : move.signal == SIGNAL_TRAFFIC_DROP)) {
         return move.score;
     }
-    if (growth > 1 && shift->score < 0) { /* what is spare shrinks as its use grows */
+    if (growth > 1 && to < from) { /* what is spare shrinks as its use grows */
         return move.score / (growth * growth);
     }
-    double expected = shift->baseline + (growth - 1) * fabsf(shift->baseline);
-    double share = (shift->incident - expected) / ((double)shift->incident - shift->baseline);
+    double expected = from + (growth - 1) * fabs(from);
+    double share = (to - expected) / (to - from);
     return share > 0 ? move.score * share / MAX(growth, 1) : 0;
+}
+
+double shift_beyond_load(const SensorInput *input, size_t series, Move move) {
+    const Shift *shift = &input->shifts[series];
+    return move_beyond_load(move, shift->baseline, shift->incident, input->load.ratio);
+}
+
+double move_size(const SensorInput *input, size_t series, double from, double to) {
+    Unit unit = frame_series(input->observations->frame, series)->unit;
+    const Meaning *meaning = &input->observations->meanings[series];
+    double added = fabs(to - from);
+    double size = added / fmax(fabs(from), fabs(to));
+    bool is_resource = meaning->role == ROLE_RESOURCE || meaning->role == ROLE_HOST;
+    if (is_resource && unit.dimension == DIMENSION_RATIO && to > from && from * unit.scale < 1) {
+        size = added / (1 / unit.scale - from);
+    } else if (is_resource && unit.dimension == DIMENSION_BYTES && unit.per_second) {
+        size *= fmin(1, added * unit.scale / LEAST_BANDWIDTH);
+    }
+    if (from == 0 && unit.dimension == DIMENSION_NONE &&
+        (is_resource || meaning->role == ROLE_OTHER)) {
+        size /= 2; /* nothing tells a trickle from a flood */
+    }
+    bool is_effect = meaning->role == ROLE_OTHER && meaning->worse == WORSE_EITHER && to < from &&
+                     !meaning->caller;
+    return size > 0 && !is_effect ? fmin(size, 1) : 0;
 }

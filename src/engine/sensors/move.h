@@ -11,5 +11,15 @@ typedef struct {
 /* `score` is negative for a fall. */
 Move move_of(const Meaning *meaning, double score);
 
-/* What is left of the move's score once the change of load is allowed for. */
-double move_beyond_load(const SensorInput *input, size_t series, Move move);
+/* Whether the series has a score, and is neither a count of log messages nor a confidence. */
+bool series_is_judged(const SensorInput *input, size_t series);
+
+/* What is left of the score of a move between two levels, once it is allowed for that the load
+ * changed by the factor `load`. */
+double move_beyond_load(Move move, double from, double to, double load);
+
+/* Of the series' own shift, and the input's load. */
+double shift_beyond_load(const SensorInput *input, size_t series, Move move);
+
+/* The `size` of an EvidenceRow. */
+double move_size(const SensorInput *input, size_t series, double from, double to);

@@ -15,7 +15,7 @@ void replica_split_clear(ReplicaSplit *split) {
 
 static bool is_against_replica(const SensorInput *input, const Evidence *evidence) {
     return input->observations->meanings[evidence->series].replica &&
-           evidence->signal != SIGNAL_SURGE && evidence->signal != SIGNAL_LULL &&
+           evidence->signal != SIGNAL_SURGE && evidence->signal != SIGNAL_TRAFFIC_DROP &&
            evidence->signal != SIGNAL_SILENCE;
 }
 

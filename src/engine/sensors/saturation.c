@@ -77,12 +77,13 @@ static void series_sense(const SensorInput *input, size_t series, Readings *read
         move.score = MAX(move.score, ALWAYS_FULL_SCORE);
     }
     if (move.score > 0) {
-        readings_report(readings, input->graph->component_of[series], move.signal, move.score,
-                        move_beyond_load(input, series, move));
-        readings_add_evidence(readings,
-                              (Evidence){series, move.signal,
-                                         meaning->worse == WORSE_LOWER ? -move.score : move.score,
-                                         earlier, shift->incident});
+        Evidence evidence = evidence_of_score(
+            input, series, move.signal, meaning->worse == WORSE_LOWER ? -move.score : move.score);
+        evidence.standing = evidence.surprise = evidence.rarity =
+            input->load.score < SCORE_NOTABLE ? move.score : shift_beyond_load(input, series, move);
+        evidence.baseline = earlier;
+        evidence.size = CLAMP(1 - now / fmax(had, NEARLY_FULL), 0, 1);
+        readings_report(readings, input, evidence);
     }
 }
 
@@ -90,15 +91,26 @@ static void series_sense(const SensorInput *input, size_t series, Readings *read
 static void kill_sense(const SensorInput *input, size_t component, const char *replica,
                        Readings *readings) {
     IndexList members = input->graph->components[component].series;
-    readings_report(readings, component, SIGNAL_MEMORY, OOM_KILL_SCORE, OOM_KILL_SCORE);
+    evidence_table_add(readings->table,
+                       &(EvidenceRow){.component = input->graph->components[component].name,
+                                      .signal = SIGNAL_MEMORY,
+                                      .series = (char *)change_kind_name(CHANGE_OOM_KILL),
+                                      .unit = UNIT_NONE,
+                                      .baseline = NAN,
+                                      .incident = NAN,
+                                      .standing = OOM_KILL_SCORE,
+                                      .surprise = OOM_KILL_SCORE,
+                                      .rarity = OOM_KILL_SCORE,
+                                      .size = 1,
+                                      .onset = NAN});
     for (size_t i = 0; i < members.count; i++) {
         size_t series = members.items[i];
         const Meaning *meaning = &input->observations->meanings[series];
         const Shift *shift = &input->shifts[series];
         if (meaning->role == ROLE_RESOURCE && meaning->part == PART_MEMORY &&
             !isnan(shift->incident) && (!*replica || g_strcmp0(meaning->replica, replica) == 0)) {
-            readings_add_evidence(readings, (Evidence){series, SIGNAL_MEMORY, OOM_KILL_SCORE,
-                                                       shift->baseline, shift->incident});
+            readings_show(readings,
+                          evidence_of_score(input, series, SIGNAL_MEMORY, OOM_KILL_SCORE));
             return;
         }
     }

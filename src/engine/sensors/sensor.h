@@ -1,43 +1,20 @@
 /* engine/sensors/sensor.h: what every sensor is given, and what it returns.
  *
- * A sensor compares an incident with healthy data, and scores what it sees of each component.
- * A new kind is one file, and one row of the table in engine/sensors/sensors.c. */
+ * A sensor compares an incident with healthy data, and adds rows to the table of evidence.
+ * A new kind is one file, and one entry of the list in engine/sensors/sensors.c. */
 #pragma once
 
 #include "engine/ensemble/attribution.h"
+#include "engine/sensors/evidence.h"
 #include "engine/sensors/shift.h"
 #include "engine/system/call_graph.h"
 
-/* What a reading is about. Each is one leaf per component in the belief network; sensors that read
- * the same series give the same signal, so that their evidence counts once. */
-typedef enum {
-    SIGNAL_CPU = PART_CPU, /* a resource is strained */
-    SIGNAL_MEMORY = PART_MEMORY,
-    SIGNAL_DISK = PART_DISK,
-    SIGNAL_NETWORK = PART_NETWORK,
-    SIGNAL_OTHER = PART_CODE, /* a series of no known role moved */
-    SIGNAL_HOST,              /* a resource that it shares is strained */
-    SIGNAL_LATENCY,           /* it answers slowly */
-    SIGNAL_ERRORS,            /* it answers wrongly */
-    SIGNAL_OUTBOUND,          /* what it calls seems slow or wrong to it */
-    SIGNAL_SURGE,             /* it is asked for more */
-    SIGNAL_LULL,              /* it is asked for less */
-    SIGNAL_SILENCE,           /* it stopped reporting */
-    SIGNAL_MESSAGES,          /* the mix of its log messages changed */
-    SIGNAL_ERROR_MESSAGES,    /* it logs errors that it did not */
-    SIGNAL_COUNT,
-} Signal;
-
-/* All sensors score on one scale, that of deviations from a baseline: healthy windows mostly stay
- * under SCORE_NOTABLE, and a plain fault is past SCORE_PLAIN. */
-#define SCORE_NOTABLE 3.0
-#define SCORE_PLAIN 8.0
-
 /* How the load on the whole service changed: see engine/sensors/load.h. */
 typedef struct {
-    bool measured; /* by series of the role load; otherwise the rest is a guess, or 0 and 1 */
-    double score;  /* negative for a fall */
-    double ratio;  /* incident over baseline */
+    bool measured;       /* by series of the role load; otherwise the rest is a guess, or 0 and 1 */
+    double score;        /* negative for a fall */
+    double ratio;        /* incident over baseline */
+    double recent_ratio; /* incident over the lead-in; `ratio` if there is none */
 } LoadMove;
 
 typedef struct {
@@ -52,44 +29,50 @@ typedef struct {
     const Attributions *attributions;
 } SensorInput;
 
-typedef struct {
-    bool measured;      /* false if nothing measures this: not the same as quiet */
-    double score;       /* from 0 */
-    double beyond_load; /* what is left of the score once the change of load is allowed for */
-} Reading;
-
-/* A series behind a reading. */
+/* What a sensor makes of one series. The last six are as in EvidenceRow. */
 typedef struct {
     size_t series;
     Signal signal;
-    double score;    /* negative for a fall */
+    double score;    /* before the load is allowed for; negative for a fall */
     double baseline; /* typical values, in the series' unit; NaN for no data */
     double incident;
+    double standing;
+    double surprise;
+    double rarity;
+    double size;
+    double support;
+    double onset;
 } Evidence;
 
+/* For a sensor that has one score, and knows no onset. The size is that of the series' shift. */
+Evidence evidence_of_score(const SensorInput *input, size_t series, Signal signal, double score);
+
 typedef struct {
-    Reading (*of)[SIGNAL_COUNT]; /* per component of the graph */
-    GArray *evidence;            /* Evidence, for scores from SCORE_NOTABLE up */
-    double load_mix;             /* the score of the kinds of request changing; NaN if unmeasured */
+    EvidenceTable *table;
+    GArray *evidence;  /* Evidence, for scores from SCORE_NOTABLE up: the series to show */
+    float *allowances; /* per series, from the deviation sensor: see chance_allowance */
 } Readings;
 
-/* Fuses a sensor's reading with the others of that signal: the strongest counts. Report a quiet
- * signal too, with its low score: it speaks against a fault. */
-void readings_report(Readings *readings, size_t component, Signal signal, double score,
-                     double beyond_load);
+Readings readings_new(void);
 
-/* Ignored below SCORE_NOTABLE. */
-void readings_add_evidence(const Readings *readings, Evidence evidence);
+/* Adds a row, and shows its series if that is notable. Report a quiet signal too: it speaks against
+ * a fault. */
+void readings_report(Readings *readings, const SensorInput *input, Evidence evidence);
+
+/* Only shows the series, and only from SCORE_NOTABLE up. */
+void readings_show(const Readings *readings, Evidence evidence);
 
 typedef void Sensor(const SensorInput *input, Readings *readings);
 
-/* Runs every sensor. */
+/* Runs every sensor that reads series. The table has only rows: see evidence_table_complete. */
 Readings sensors_read(const SensorInput *input);
 void readings_clear(Readings *readings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Readings, readings_clear)
 
-/* A score as a confidence in [0, 1], on a logarithmic scale: the value of a Gaussian leaf. */
-double score_confidence(double score);
+/* Adds the rows on the load and on changes, the components, their calls and their hosts, and
+ * settles the table. `watched` is the meaning of the SLO's series, or NULL. */
+void evidence_table_complete(EvidenceTable *table, const SensorInput *input,
+                             const Meaning *watched);
 
 Sensor deviation_sense;
 Sensor saturation_sense;

@@ -2,45 +2,154 @@
 
 #include <math.h>
 
+#include "engine/sensors/move.h"
 #include "engine/sensors/replicas.h"
+#include "engine/sensors/suspicion.h"
+#include "engine/system/bystanders.h"
 
 static Sensor *const sensors[] = {
     deviation_sense, saturation_sense,  ensemble_sense,   silence_sense,    log_mix_sense,
     load_mix_sense,  correlation_sense, miss_ratio_sense, confidence_sense,
 };
 
-static const double SCORE_CERTAIN = 9999;
+Readings readings_new(void) {
+    return (Readings){.table = evidence_table_new(),
+                      .evidence = g_array_new(false, false, sizeof(Evidence))};
+}
 
 Readings sensors_read(const SensorInput *input) {
-    Readings readings = {.of = g_malloc0_n(input->graph->count, sizeof *readings.of),
-                         .evidence = g_array_new(false, false, sizeof(Evidence)),
-                         .load_mix = NAN};
+    Readings readings = readings_new();
     for (size_t i = 0; i < G_N_ELEMENTS(sensors); i++) {
         sensors[i](input, &readings);
     }
+    evidence_table_settle(readings.table);
     evidence_sort(&readings, input->graph);
     return readings;
 }
 
 void readings_clear(Readings *readings) {
-    g_clear_pointer(&readings->of, g_free);
+    g_clear_pointer(&readings->table, evidence_table_free);
     g_clear_pointer(&readings->evidence, g_array_unref);
+    g_clear_pointer(&readings->allowances, g_free);
 }
 
-void readings_report(Readings *readings, size_t component, Signal signal, double score,
-                     double beyond_load) {
-    Reading *reading = &readings->of[component][signal];
-    reading->measured = true;
-    reading->score = MAX(reading->score, score);
-    reading->beyond_load = MAX(reading->beyond_load, MIN(beyond_load, score));
+Evidence evidence_of_score(const SensorInput *input, size_t series, Signal signal, double score) {
+    const Shift *shift = &input->shifts[series];
+    return (Evidence){.series = series,
+                      .signal = signal,
+                      .score = score,
+                      .baseline = shift->baseline,
+                      .incident = shift->incident,
+                      .standing = fabs(score),
+                      .surprise = fabs(score),
+                      .rarity = fabs(score),
+                      .size = move_size(input, series, shift->baseline, shift->incident),
+                      .onset = NAN};
 }
 
-void readings_add_evidence(const Readings *readings, Evidence evidence) {
+/* "latency_ms" of "web_latency_ms", with the label that says which quantile it is. */
+static char *metric_key(const SeriesInfo *info, const char *component) {
+    GString *key = g_string_new(info->metric);
+    const char *own = info->label_count == 0 ? strcasestr(key->str, component) : NULL;
+    if (own) {
+        g_string_erase(key, own - key->str, (gssize)strlen(component));
+    }
+    const char *quantile = series_info_label(info, "quantile");
+    return g_string_free(g_string_append(key, quantile ? quantile : ""), false);
+}
+
+void readings_report(Readings *readings, const SensorInput *input, Evidence evidence) {
+    const SeriesInfo *info = frame_series(input->observations->frame, evidence.series);
+    const Meaning *meaning = &input->observations->meanings[evidence.series];
+    EvidenceRow row = {.component = meaning->component,
+                       .caller = meaning->caller,
+                       .callee = meaning->callee,
+                       .signal = evidence.signal,
+                       .exclusive = meaning->exclusive,
+                       .unit = UNIT_NONE,
+                       .baseline = NAN,
+                       .incident = NAN,
+                       .onset = NAN};
+    if (evidence.standing > SCORE_QUIET) {
+        const Occurrences *messages = observations_messages(input->observations, evidence.series);
+        row.replica = meaning->replica;
+        row.series = g_strdup(messages ? messages->template->text : info->name);
+        row.metric = messages ? NULL : metric_key(info, meaning->component);
+        row.unit = info->unit;
+        row.baseline = evidence.baseline;
+        row.incident = evidence.incident;
+        row.standing = evidence.standing;
+        row.surprise = evidence.surprise;
+        row.rarity = evidence.rarity;
+        row.size = evidence.size;
+        row.support = evidence.support;
+        row.onset = evidence.onset;
+    }
+    g_array_append_val(readings->table->rows, row);
+    readings_show(readings, evidence);
+}
+
+void readings_show(const Readings *readings, Evidence evidence) {
     if (fabs(evidence.score) >= SCORE_NOTABLE) {
         g_array_append_val(readings->evidence, evidence);
     }
 }
 
-double score_confidence(double score) {
-    return MIN(1, log1p(score) / log1p(SCORE_CERTAIN));
+static void load_add(EvidenceTable *table, LoadMove load) {
+    double moved = fabs(log(load.ratio));
+    double recent = fabs(log(load.recent_ratio));
+    double surprise = fabs(load.score) * (recent < moved ? recent / moved : 1);
+    if (load.measured || load.score != 0) {
+        evidence_table_add(
+            table, &(EvidenceRow){.signal = SIGNAL_LOAD,
+                                  .series = load.measured ? NULL : (char *)"guessed from all CPUs",
+                                  .unit = UNIT_NONE,
+                                  .baseline = 1,
+                                  .incident = load.ratio,
+                                  .standing = fabs(load.score),
+                                  .surprise = surprise,
+                                  .rarity = surprise,
+                                  .size = 1 - exp(-moved),
+                                  .onset = NAN});
+    }
+}
+
+static void changes_tabulate(EvidenceTable *table, const SensorInput *input) {
+    g_autoptr(GArray) suspicions = suspicions_find(input);
+    for (guint i = 0; i < suspicions->len; i++) {
+        const Suspicion *found = &g_array_index(suspicions, Suspicion, i);
+        const Change *change = found->change;
+        if (found->suspicion > 0 && (found->placed || !change->component)) {
+            g_autofree char *text = g_strjoin(*change->text ? ": " : "",
+                                              change_kind_name(change->kind), change->text, NULL);
+            EvidenceRow row = {
+                .component = found->placed ? input->graph->components[found->component].name : NULL,
+                .signal = SIGNAL_CHANGE,
+                .series = text,
+                .unit = UNIT_NONE,
+                .baseline = NAN,
+                .incident = NAN,
+                .size = found->placed ? found->suspicion : suspicion_on(found, input->graph, 0),
+                .onset = (double)(change->time.start - input->time.start) / SECOND_MS};
+            evidence_table_add(table, &row);
+        }
+    }
+}
+
+void evidence_table_complete(EvidenceTable *table, const SensorInput *input,
+                             const Meaning *watched) {
+    const CallGraph *graph = input->graph;
+    const Observations *observations = input->observations;
+    g_autofree bool *bystanders = bystanders_of_objective(observations, graph, watched);
+    evidence_table_add_graph(table, graph, bystanders);
+    for (guint i = 0; i < observations->placements->len; i++) {
+        const Placement *placement = &g_array_index(observations->placements, Placement, i);
+        g_array_append_vals(table->placements, placement,
+                            time_range_overlaps(placement->time, input->time));
+    }
+    table->duration = (double)(input->time.end - input->time.start) / SECOND_MS;
+    table->step = (double)frame_step(observations->frame) / SECOND_MS;
+    load_add(table, input->load);
+    changes_tabulate(table, input);
+    evidence_table_settle(table);
 }

@@ -11,6 +11,7 @@
 #include "engine/system/identity.h"
 
 static const double NORMAL_95 = 1.645;
+static const double NORMAL_QUARTILES = 1.349; /* apart */
 /* Floors under the deviation. A level that moves by a few percent is no news, however steady it
  * was; a series that is mostly zero has no spread between its quantiles, but does have bursts. */
 static const double FLOOR_OF_MEDIAN = 0.05;
@@ -45,22 +46,28 @@ static double deviation_floor(const Summary *baseline, const SeriesInfo *info,
     } else if (ratio) {
         floor = MAX(floor, (outcome ? FLOOR_OF_REQUESTS : FLOOR_OF_UTILISATION) / info->unit.scale);
     }
-    return MAX(floor, FLOOR_OF_DEVIATION * baseline->deviation);
+    return floor;
 }
 
 static Shift shift_of_baseline(const Summary *baseline, const SeriesInfo *info,
                                const Meaning *meaning) {
     Shift shift = {.baseline = NAN,
+                   .lead_in = NAN,
+                   .tail = 1,
                    .low = baseline->low,
                    .high = baseline->high,
                    .baseline_coverage = baseline->coverage,
                    .counts_messages = info->kind == SERIES_MESSAGES,
                    .is_ratio = info->unit.dimension == DIMENSION_RATIO};
     if (baseline->count >= LEAST_BASELINE_EPOCHS) {
-        double floor = deviation_floor(baseline, info, meaning);
+        double least = deviation_floor(baseline, info, meaning);
+        double floor = MAX(least, FLOOR_OF_DEVIATION * baseline->deviation);
+        double core =
+            MAX(least, (baseline->upper_quartile - baseline->lower_quartile) / NORMAL_QUARTILES);
         double doubt = 1 + 3.0 / baseline->count; /* a few values understate the spread */
         double above = ((double)baseline->high - baseline->median) / NORMAL_95;
         double below = ((double)baseline->median - baseline->low) / NORMAL_95;
+        shift.tail = core > 0 ? (float)MAX(1, MAX(MAX(above, below), floor) / core) : 1;
         shift.baseline = baseline->median;
         shift.rise = (float)(doubt * MAX(above, floor));
         shift.fall = (float)(doubt * MAX(below, floor));
@@ -253,4 +260,24 @@ Shift *shifts_measure(const Observations *observations, const EpochSet *incident
     }
     replicas_share_baselines(observations, incident, baseline, shifts);
     return shifts;
+}
+
+void shifts_measure_lead_in(Shift *shifts, const Frame *frame, const EpochSet *lead_in) {
+    size_t half = lead_in->count / 2;
+    size_t blocks = half > 0 ? frame_block_count(frame) : 0;
+#pragma omp parallel for schedule(dynamic, 16) if (blocks > 64)
+    for (size_t block = 0; block < blocks; block++) {
+        Summary earlier[FRAME_BLOCK_SERIES];
+        Summary later[FRAME_BLOCK_SERIES];
+        summaries_of_block(frame, block, &(EpochSet){lead_in->epochs, half}, earlier);
+        summaries_of_block(frame, block, &(EpochSet){lead_in->epochs + half, lead_in->count - half},
+                           later);
+        size_t first = block * FRAME_BLOCK_SERIES;
+        for (size_t i = 0; i < MIN(FRAME_BLOCK_SERIES, frame_series_count(frame) - first); i++) {
+            Shift *shift = &shifts[first + i];
+            shift->lead_in = shift->incident < shift->baseline
+                                 ? fmaxf(earlier[i].median, later[i].median)
+                                 : fminf(earlier[i].median, later[i].median);
+        }
+    }
 }

@@ -10,7 +10,7 @@ static const double SILENT_COVERAGE = 0.34;
 /* Clear, yet below a strained resource: a broken exporter looks the same. */
 static const double SILENCE_SCORE = 30;
 /* How long before the incident it must still have reported; a crash precedes its effects. */
-enum { RECENT_EPOCHS = 10 };
+enum { RECENT_EPOCHS = 10, MOST_LISTED = 20 };
 
 static bool reported_recently(const SensorInput *input, size_t series) {
     const Frame *frame = input->observations->frame;
@@ -33,20 +33,13 @@ static bool is_heard(const SensorInput *input, const Component *component) {
     return heard;
 }
 
-/* Until the incident; if so, `witness` is a series that shows it. */
-static bool was_heard(const SensorInput *input, const Component *component, GHashTable *live_inputs,
-                      size_t *witness) {
-    for (size_t i = 0; i < component->series.count; i++) {
-        size_t series = component->series.items[i];
-        const SeriesInfo *info = frame_series(input->observations->frame, series);
-        const Shift *shift = &input->shifts[series];
-        if (!shift->counts_messages && shift->baseline_coverage >= STEADY_COVERAGE &&
-            g_hash_table_contains(live_inputs, info->input) && reported_recently(input, series)) {
-            *witness = series;
-            return true;
-        }
-    }
-    return false;
+/* Steadily, until the incident. */
+static bool was_heard(const SensorInput *input, size_t series, GHashTable *live_inputs) {
+    const Shift *shift = &input->shifts[series];
+    return !shift->counts_messages && shift->baseline_coverage >= STEADY_COVERAGE &&
+           g_hash_table_contains(live_inputs,
+                                 frame_series(input->observations->frame, series)->input) &&
+           reported_recently(input, series);
 }
 
 static bool tenant_works(const SensorInput *input, const Component *host) {
@@ -91,11 +84,17 @@ void silence_sense(const SensorInput *input, Readings *readings) {
             continue;
         }
         live_inputs = live_inputs ? live_inputs : live_inputs_find(input);
-        size_t series = 0;
-        if (was_heard(input, component, live_inputs, &series) && !tenant_works(input, component)) {
-            readings_report(readings, c, SIGNAL_SILENCE, SILENCE_SCORE, SILENCE_SCORE);
-            readings_add_evidence(readings, (Evidence){series, SIGNAL_SILENCE, -SILENCE_SCORE,
-                                                       input->shifts[series].baseline, NAN});
+        size_t listed = tenant_works(input, component) ? MOST_LISTED : 0;
+        for (size_t i = 0; i < component->series.count && listed < MOST_LISTED; i++) {
+            size_t series = component->series.items[i];
+            if (was_heard(input, series, live_inputs)) {
+                Evidence evidence =
+                    evidence_of_score(input, series, SIGNAL_SILENCE, -SILENCE_SCORE);
+                evidence.incident = NAN;
+                evidence.size = 1;
+                readings_report(readings, input, evidence);
+                listed++;
+            }
         }
     }
 }

@@ -123,3 +123,15 @@ void summaries_of_block(const Frame *frame, size_t block, const EpochSet *epochs
     }
     deviations_find(rows, count, summaries);
 }
+
+void medians_of_block(const Frame *frame, size_t block, const EpochSet *epochs,
+                      float medians[FRAME_BLOCK_SERIES]) {
+    Row rows[SUMMARY_MOST_EPOCHS];
+    uint32_t present[FRAME_BLOCK_SERIES] = {0};
+    size_t count = MIN(epochs->count, SUMMARY_MOST_EPOCHS);
+    rows_gather(frame, block, epochs, rows, count, present);
+    rows_sort(rows, count);
+    for (size_t lane = 0; lane < FRAME_BLOCK_SERIES; lane++) {
+        medians[lane] = quantile(rows, lane, present[lane], 0.5);
+    }
+}

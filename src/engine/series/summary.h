@@ -22,3 +22,7 @@ typedef struct {
 /* Of the series from block * FRAME_BLOCK_SERIES on. */
 void summaries_of_block(const Frame *frame, size_t block, const EpochSet *epochs,
                         Summary summaries[FRAME_BLOCK_SERIES]);
+
+/* Only the medians, which is faster. */
+void medians_of_block(const Frame *frame, size_t block, const EpochSet *epochs,
+                      float medians[FRAME_BLOCK_SERIES]);

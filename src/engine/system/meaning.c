@@ -63,7 +63,16 @@ static void call_guess(const SeriesInfo *info, Meaning *meaning) {
     }
     meaning->caller = caller;
     meaning->callee = callee;
-    if (meaning->component == caller && meaning->role == ROLE_SYMPTOM) {
+    /* As a mesh says that the caller's proxy measured it. */
+    bool at_source = g_strcmp0(series_info_label(info, "reporter"), "source") == 0;
+    for (Word word = word_next(info->metric); word.length;
+         word = word_next(word.start + word.length)) {
+        at_source |= word.length == strlen("source") &&
+                     g_ascii_strncasecmp(word.start, "source", word.length) == 0;
+    }
+    if ((meaning->component == caller || at_source) && meaning->role == ROLE_SYMPTOM) {
+        meaning->replica = meaning->component == caller ? meaning->replica : NULL;
+        meaning->component = caller;
         meaning->role = ROLE_OUTBOUND;
     }
 }

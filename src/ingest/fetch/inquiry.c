@@ -298,7 +298,7 @@ static void fetch_earlier_day(const Inquiry *inquiry, TimeRange range) {
 static void fetch_earlier_days(Inquiry *inquiry) {
     Config *config = inquiry->config;
     TimeRange windows[BASELINE_EARLIER_WINDOWS];
-    baseline_earlier_windows(last_trouble(inquiry), windows);
+    baseline_earlier_windows(last_trouble(inquiry), inquiry->config->time.zone, windows);
     enter_stage(inquiry, "fetching earlier days", UNTIL_FETCHED);
     for (size_t i = 0; i < BASELINE_EARLIER_WINDOWS; i++) {
         TimeRange range = range_on_grid(windows[i], config->step_ms, config->time.now);

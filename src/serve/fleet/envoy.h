@@ -4,7 +4,7 @@
  * answered, and a segmentation notice that is lost costs at most a model. */
 #pragma once
 
-#include "engine/diagnosis/findings.h"
+#include "engine/diagnosis/shard_findings.h"
 #include "serve/fleet/worker.h"
 
 typedef struct Envoy Envoy;

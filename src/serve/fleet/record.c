@@ -3,7 +3,7 @@
 
 #include "base/id.h"
 #include "base/names.h"
-#include "engine/diagnosis/findings.h"
+#include "engine/diagnosis/shard_findings.h"
 #include "store/evidence.h"
 #include "store/incident_rows.h"
 #include "store/lesson_records.h"
@@ -122,7 +122,7 @@ static bool is_lesson(const char *text) {
     Lesson lesson = {.confidences = confidences_new()};
     bool valid = json_tree_parse(&tree, "a lesson", text, NULL) &&
                  codec_decode(lesson_describe, tree.root, &lesson, NULL);
-    confidences_clear(&lesson.confidences);
+    lesson_clear(&lesson);
     return valid;
 }
 

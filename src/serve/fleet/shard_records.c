@@ -7,13 +7,7 @@
 #include "store/evidence.h"
 #include "store/exchange_records.h"
 #include "store/lesson_records.h"
-
-static const char *signal_word(unsigned signal) {
-    static const char *const words[SIGNAL_COUNT] = {
-        "cpu",    "memory",   "disk",  "network", "other",   "host",     "latency",
-        "errors", "outbound", "surge", "lull",    "silence", "messages", "error_messages"};
-    return words[signal];
-}
+#include "store/table_records.h"
 
 static const char *symptom_word(unsigned kind) {
     return signal_word(kind == SYMPTOM_LATENCY ? SIGNAL_LATENCY : SIGNAL_ERRORS);
@@ -43,48 +37,11 @@ void question_describe(Codec *codec, void *record) {
     codec_list(codec, "incident", stretch_describe, question->incident);
     codec_list(codec, "baseline", stretch_describe, question->recent);
     codec_list(codec, "earlier_days", stretch_describe, question->earlier);
+    codec_list(codec, "lead_in", stretch_describe, question->lead_in);
     codec_bool(codec, "load_measured", &question->load.measured);
     codec_number(codec, "load_score", &question->load.score);
     codec_number(codec, "load_ratio", &question->load.ratio);
-}
-
-static void reading_describe(Codec *codec, void *record) {
-    Reading *reading = record;
-    reading->measured = true;
-    number_require(codec, "score", &reading->score, 0);
-    number_require(codec, "beyond_load", &reading->beyond_load, 0);
-}
-
-static void impact_describe(Codec *codec, void *record) {
-    Impact *impact = record;
-    number_require(codec, "added", &impact->added, 0);
-    codec_number(codec, "growth", &impact->growth);
-    impact->growth = isnan(impact->growth) ? INFINITY : impact->growth; /* from a baseline of 0 */
-    Unit unit = {.dimension = impact->scale, .scale = 1};
-    codec_object(codec, "unit", unit_describe, &unit);
-    impact->scale = unit.dimension;
-    codec_bool(codec, "per_request", &impact->per_request);
-}
-
-static void impacts_describe(Codec *codec, void *record) {
-    Impacts *impacts = record;
-    codec_number(codec, "requests", &impacts->requests);
-    for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
-        if (codec_has(codec, symptom_word(kind), impacts->of[kind].added > 0)) {
-            codec_object(codec, symptom_word(kind), impact_describe, &impacts->of[kind]);
-        }
-    }
-}
-
-static void component_describe(Codec *codec, void *record) {
-    ComponentFinding *found = record;
-    found->name = codec_name(codec, "name", found->name);
-    for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
-        if (codec_has(codec, signal_word(signal), found->readings[signal].measured)) {
-            codec_object(codec, signal_word(signal), reading_describe, &found->readings[signal]);
-        }
-    }
-    codec_object(codec, "impact", impacts_describe, &found->impacts);
+    codec_number(codec, "recent_load_ratio", &question->load.recent_ratio);
 }
 
 static void series_describe(Codec *codec, void *record) {
@@ -116,20 +73,6 @@ static void witness_describe(Codec *codec, void *record) {
     codec_number(codec, "incident", &evidence->incident);
 }
 
-static void call_describe(Codec *codec, void *record) {
-    Call *call = record;
-    call->caller = codec_name(codec, "caller", call->caller);
-    call->callee = codec_name(codec, "callee", call->callee);
-}
-
-static void placement_describe(Codec *codec, void *record) {
-    Placement *placement = record;
-    placement->component = codec_name(codec, "component", placement->component);
-    placement->replica = optional_name(codec, "replica", placement->replica);
-    placement->host = codec_name(codec, "host", placement->host);
-    range_describe(codec, &placement->time);
-}
-
 static void learned_describe(Codec *codec, Ensemble *learned) {
     g_autoptr(GArray) records = g_array_new(false, true, sizeof(ModelRecord));
     size_t count = ensemble_size(learned);
@@ -148,7 +91,7 @@ static void learned_describe(Codec *codec, Ensemble *learned) {
 
 static void findings_describe(Codec *codec, void *record) {
     Findings *findings = record;
-    codec_list(codec, "components", component_describe, findings->components);
+    codec_list(codec, "rows", evidence_row_describe, findings->table->rows);
     codec_list(codec, "series", series_describe, findings->series);
     codec_list(codec, "evidence", witness_describe, findings->evidence);
     for (guint i = 0; i < findings->evidence->len; i++) {

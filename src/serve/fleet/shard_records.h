@@ -1,7 +1,7 @@
 /* serve/fleet/shard_records.h: the bodies of the messages between the shards of one instance. */
 #pragma once
 
-#include "engine/diagnosis/findings.h"
+#include "engine/diagnosis/shard_findings.h"
 #include "store/codec.h"
 
 /* Of a Question, from question_make. */

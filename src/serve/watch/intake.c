@@ -260,7 +260,8 @@ bool intake_look_back(Intake *intake, TimeMs onset, TimeRange window, Notices *n
     g_array_set_size(intake->earlier, 0);
     g_mutex_unlock(&intake->lock);
     TimeRange ranges[BASELINE_EARLIER_WINDOWS];
-    baseline_earlier_windows((TimeRange){onset, onset + USUAL_INCIDENT_MS}, ranges);
+    baseline_earlier_windows((TimeRange){onset, onset + USUAL_INCIDENT_MS},
+                             intake->options->config->time.zone, ranges);
     g_autoptr(GError) failure = NULL;
     for (size_t i = 0; onset && i < BASELINE_EARLIER_WINDOWS && !failure; i++) {
         TimeRange range = time_range_intersection(ranges[i], (TimeRange){0, window.start});

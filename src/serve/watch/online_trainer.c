@@ -3,7 +3,7 @@
  * adds nothing to their record. So between calls this holds nothing per series. */
 #include "serve/watch/online_trainer.h"
 
-#include "engine/diagnosis/findings.h"
+#include "engine/diagnosis/shard_findings.h"
 #include "engine/ensemble/learner.h"
 #include "store/accuracy.h"
 #include "store/models.h"

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "engine/belief/propagation.h"
 #include "support/check.h"
 
 enum { MAX_NODES = 14 };
@@ -122,44 +121,12 @@ TEST(elimination_agrees_with_enumeration) {
             impossible++;
             continue;
         }
-        assert_true(posterior.exact);
         assert_true(isnan(posterior.probability[hidden]));
         for (NodeId id = 0; id < hidden; id++) {
             assert_near(posterior.probability[id], expected[id], 1e-10);
         }
     }
     assert_in_range(impossible, 5, 150);
-}
-
-/* The mean error over the hidden nodes of many random networks. */
-static double propagation_error(int max_parents, bool extremes) {
-    double total = 0;
-    size_t count = 0;
-    for (uint32_t seed = 0; seed < 200; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autoptr(Network) network = network_new();
-        Finding findings[MAX_NODES] = {0};
-        uint32_t hidden = random_case(network, random, max_parents, extremes, findings);
-        double observed[MAX_NODES] = {0};
-        for (NodeId id = 0; id < hidden + 3; id++) {
-            observed[id] = findings[id].value;
-        }
-        g_autoptr(FactorGraph) graph = factor_graph_new(network, observed);
-        double expected[MAX_NODES] = {0};
-        double actual[MAX_NODES] = {0};
-        bool possible = enumerate(network, findings, hidden, expected);
-        assert_int_equal(propagation_run(graph, actual), possible);
-        for (NodeId id = 0; possible && id < hidden; id++) {
-            total += isnan(observed[id]) ? fabs(actual[id] - expected[id]) : 0;
-            count += isnan(observed[id]) != 0;
-        }
-    }
-    return total / (double)count;
-}
-
-TEST(propagation_is_exact_on_trees_and_close_on_loops) {
-    assert_near(propagation_error(1, true), 0, 1e-4);
-    assert_near(propagation_error(4, false), 0, 0.02); /* loops as short as two edges */
 }
 
 TEST(thousands_of_strong_findings_do_not_underflow) {
@@ -185,12 +152,11 @@ TEST(an_or_of_thousands_matches_its_closed_form) {
     Finding finding = {network_add_noisy_or(network, "any", causes, COUNT, 0), 1};
     g_auto(Posterior) posterior = {0};
     assert_true(network_infer(network, &finding, 1, &posterior, NULL));
-    assert_true(posterior.exact);
     assert_near(posterior.probability[1234], 1e-4 / (1 - pow(1 - 1e-4, COUNT)), 1e-12);
 }
 
 /* Services on a random call tree with `extra_calls` more calls each, all feeding one OR. One disk
- * is at fault: checks that it is found, and returns whether the answer was exact. */
+ * is at fault: checks that it is found, and returns whether there was an answer. */
 static bool diagnose_services(int count, int extra_calls) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(Network) network = network_new();
@@ -228,18 +194,22 @@ static bool diagnose_services(int count, int extra_calls) {
     Finding broken = {network_add_noisy_or(network, "slo", affected, (size_t)count, 0.01), 1};
     g_array_append_val(findings, broken);
     g_auto(Posterior) posterior = {0};
-    assert_true(network_infer(network, (void *)findings->data, findings->len, &posterior, NULL));
+    g_autoptr(GError) error = NULL;
+    if (!network_infer(network, (void *)findings->data, findings->len, &posterior, &error)) {
+        assert_error_says(error, "too dense");
+        return false;
+    }
     assert_near(posterior.probability[faulty], 1, 1e-3);
     assert_near(posterior.probability[faulty + 2], 0, 1e-3);
     assert_near(posterior.probability[workload], 0, 1e-3);
-    return posterior.exact;
+    return true;
 }
 
 TEST(a_large_sparse_system_with_hubs_is_exact) {
     assert_true(diagnose_services(2000, 0));
 }
 
-TEST(a_dense_system_is_approximated) {
+TEST(a_dense_system_is_refused) {
     assert_false(diagnose_services(2000, 2));
 }
 
@@ -247,17 +217,15 @@ TEST(an_empty_network_has_an_empty_answer) {
     g_autoptr(Network) network = network_new();
     g_auto(Posterior) posterior = {0};
     assert_true(network_infer(network, NULL, 0, &posterior, NULL));
-    assert_true(posterior.exact);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elimination_agrees_with_enumeration),
-        cmocka_unit_test(propagation_is_exact_on_trees_and_close_on_loops),
         cmocka_unit_test(thousands_of_strong_findings_do_not_underflow),
         cmocka_unit_test(an_or_of_thousands_matches_its_closed_form),
         cmocka_unit_test(a_large_sparse_system_with_hubs_is_exact),
-        cmocka_unit_test(a_dense_system_is_approximated),
+        cmocka_unit_test(a_dense_system_is_refused),
         cmocka_unit_test(an_empty_network_has_an_empty_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -134,9 +134,11 @@ TEST(the_least_innocent_component_is_not_blamed) {
     assert_int_equal(verdict_of(&scene, SLO), VERDICT_UNEXPLAINED);
 }
 
-TEST(without_an_objective_a_plain_move_is_never_all_clear) {
+TEST(without_an_objective_a_plain_move_is_shown_though_nothing_is_blamed) {
     g_auto(Scene) scene = SCENE("web>db", "web_requests 100", "db_cpu 25", "db_cache_hits 900 400");
-    assert_int_equal(verdict_of(&scene, NULL), VERDICT_UNEXPLAINED);
+    g_autoptr(Diagnosis) diagnosis = scene_diagnose(&scene, NULL);
+    assert_int_not_equal(diagnosis->verdict, VERDICT_FAULT);
+    assert_string_equal(first_symptom(diagnosis), "db_cache_hits");
 }
 
 TEST(a_caller_that_floods_its_callee_is_to_blame) {
@@ -232,7 +234,7 @@ int main(void) {
         cmocka_unit_test(more_load_explains_everything_but_what_outgrows_it),
         cmocka_unit_test(less_load_is_workload_unless_the_objective_broke),
         cmocka_unit_test(the_least_innocent_component_is_not_blamed),
-        cmocka_unit_test(without_an_objective_a_plain_move_is_never_all_clear),
+        cmocka_unit_test(without_an_objective_a_plain_move_is_shown_though_nothing_is_blamed),
         cmocka_unit_test(a_caller_that_floods_its_callee_is_to_blame),
         cmocka_unit_test(a_quiet_window_is_none_and_still_ranks),
         cmocka_unit_test(a_flapping_objective_is_judged_by_its_violating_epochs),

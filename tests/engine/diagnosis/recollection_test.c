@@ -7,7 +7,7 @@
 enum { ONSET = 100, END = 120 };
 
 /* Two components' CPUs rise together: nothing in the data says which started it. */
-static Diagnosis *twins_diagnose(const Memory *memory) {
+static Diagnosis *twins_diagnose(const Memory *memory, const GArray *lessons) {
     const char *names[] = {"api_cpu_percent",   "db_cpu_percent",    "web_cpu_percent",
                            "cache_cpu_percent", "queue_cpu_percent", NULL};
     g_autoptr(Observations) trace =
@@ -15,8 +15,8 @@ static Diagnosis *twins_diagnose(const Memory *memory) {
     trace_shift(trace, names[0], ONSET, END, 15);
     trace_shift(trace, names[1], ONSET, END, 15);
     g_auto(EpochSet) incident = trace_epochs(trace, ONSET, END);
-    DiagnoseOptions options = {.incident = epoch_set_span(&incident, trace->frame),
-                               .memory = memory};
+    DiagnoseOptions options = {
+        .incident = epoch_set_span(&incident, trace->frame), .memory = memory, .lessons = lessons};
     g_autoptr(GPtrArray) diagnoses = diagnose(trace, &options, NULL, NULL);
     return g_ptr_array_steal_index(diagnoses, 0);
 }
@@ -29,7 +29,13 @@ TEST(one_annotation_decides_the_next_ranking) {
             g_strdup(components[i]);
         past_add(memory, 60, "api_cpu_percent=6", "other")->annotation.component =
             g_strdup("retired");
-        g_autoptr(Diagnosis) diagnosis = twins_diagnose(memory);
+        g_autoptr(GArray) lessons = lessons_new();
+        Lesson lesson = {.located = true, .confidences = confidences_new()};
+        truth_add(&lesson.window.truth, components[i], NULL, NULL);
+        chances_add(lesson.confidences.signals, "api/cpu use", 0.7);
+        chances_add(lesson.confidences.signals, "db/cpu use", 0.7);
+        g_array_append_val(lessons, lesson);
+        g_autoptr(Diagnosis) diagnosis = twins_diagnose(memory, lessons);
         assert_string_equal(diagnosis->recollection.known_as, "spin");
         assert_string_equal(g_array_index(diagnosis->suspects, Suspect, 0).component,
                             components[i]);
@@ -37,7 +43,7 @@ TEST(one_annotation_decides_the_next_ranking) {
 }
 
 TEST(without_a_memory_no_signature_is_made) {
-    g_autoptr(Diagnosis) diagnosis = twins_diagnose(NULL);
+    g_autoptr(Diagnosis) diagnosis = twins_diagnose(NULL, NULL);
     assert_int_equal(diagnosis->signature->len, 0);
 }
 

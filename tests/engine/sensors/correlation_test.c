@@ -52,7 +52,7 @@ TEST(without_an_expert_a_resource_is_held_to_its_components_load) {
     scene_swing(&scene, "*");
     g_auto(SceneSensed) sensed = scene_sense(&scene);
     assert_true(sensed.shifts[scene_series(&scene, "db_disk_reads")].score < SCORE_NOTABLE);
-    assert_true(sensed.readings.of[scene_component(&scene, "db")][SIGNAL_DISK].score > 5);
+    assert_true(scene_surprise(&scene, "db", SIGNAL_DISK) > 5);
     g_autoptr(Diagnosis) diagnosis = scene_diagnose(&scene, NULL);
     assert_string_equal(g_array_index(diagnosis->suspects, Suspect, 0).part, "disk");
 }

@@ -14,11 +14,10 @@ static double disk_score(const char *row, double accuracy, const char *learned_o
                          .graph = scene.graph,
                          .shifts = sensed.shifts,
                          .attributions = &(Attributions){.series = series}};
-    Reading of[1][SIGNAL_COUNT] = {0};
-    g_autoptr(GArray) evidence = g_array_new(false, false, sizeof(Evidence));
-    ensemble_sense(&input, &(Readings){.of = of, .evidence = evidence});
-    assert_int_equal(evidence->len, of[0][SIGNAL_DISK].measured);
-    return of[0][SIGNAL_DISK].score;
+    g_auto(Readings) readings = readings_new();
+    ensemble_sense(&input, &readings);
+    assert_int_equal(readings.evidence->len, readings.table->rows->len);
+    return readings.table->rows->len ? evidence_row(readings.table, 0)->surprise : 0;
 }
 
 TEST(an_earlier_model_vouches_for_a_small_move_by_its_accuracy) {

@@ -8,7 +8,7 @@ static double mix_of(const char *search, const char *cart) {
     g_autofree char *second = g_strconcat("web_requests{page=\"cart\"} ", cart, NULL);
     g_auto(Scene) scene = SCENE("", first, second);
     g_auto(SceneSensed) sensed = scene_sense(&scene);
-    return sensed.readings.load_mix;
+    return evidence_table_surprise(sensed.readings.table, NULL, SIGNAL_LOAD_MIX);
 }
 
 TEST(the_score_is_the_squared_distance_between_root_shares) {
@@ -31,7 +31,7 @@ TEST(replicas_and_different_measures_are_not_kinds) {
         SCENE("", "requests{app=\"web\",pod=\"a\"} 80 20", "requests{app=\"web\",pod=\"b\"} 20 80",
               "db_queries 80 20", "db_transactions 20 80");
     g_auto(SceneSensed) sensed = scene_sense(&scene);
-    assert_true(isnan(sensed.readings.load_mix));
+    assert_true(isnan(evidence_table_surprise(sensed.readings.table, NULL, SIGNAL_LOAD_MIX)));
 }
 
 TEST(a_change_of_mix_explains_the_strain_that_it_brings) {

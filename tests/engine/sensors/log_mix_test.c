@@ -1,3 +1,4 @@
+#include "base/names.h"
 #include "support/logged_service.h"
 
 /* Callees come first in the graph. */
@@ -9,10 +10,14 @@ typedef struct {
 } Scores;
 
 static Readings read_service(const LoggedService *service) {
-    Readings readings = {.of = g_malloc0_n(COMPONENTS, sizeof *readings.of),
-                         .evidence = g_array_new(false, false, sizeof(Evidence))};
+    Readings readings = readings_new();
     log_mix_sense(&service->input, &readings);
     return readings;
+}
+
+static double surprise_of(const Readings *readings, size_t component, Signal signal) {
+    return evidence_table_surprise(readings->table, name_intern(component == DB ? "db" : "web"),
+                                   signal);
 }
 
 static Scores sense(ServiceChange change) {
@@ -20,9 +25,8 @@ static Scores sense(ServiceChange change) {
     g_auto(Readings) readings = read_service(service);
     Scores scores;
     for (size_t c = 0; c < COMPONENTS; c++) {
-        assert_true(readings.of[c][SIGNAL_MESSAGES].measured);
-        scores.messages[c] = readings.of[c][SIGNAL_MESSAGES].score;
-        scores.errors[c] = readings.of[c][SIGNAL_ERROR_MESSAGES].score;
+        scores.messages[c] = surprise_of(&readings, c, SIGNAL_MESSAGES);
+        scores.errors[c] = surprise_of(&readings, c, SIGNAL_ERROR_MESSAGES);
     }
     return scores;
 }
@@ -75,9 +79,9 @@ TEST(requests_tell_of_load_and_failed_answers_and_not_of_the_code) {
         g_autoptr(LoggedService) service =
             logged_service_new((ServiceChange){.extra = cases[i].line});
         g_auto(Readings) readings = read_service(service);
-        assert_true(readings.of[WEB][cases[i].signal].score > 20);
-        assert_near(readings.of[WEB][SIGNAL_MESSAGES].score +
-                        readings.of[WEB][SIGNAL_ERROR_MESSAGES].score,
+        assert_true(surprise_of(&readings, WEB, cases[i].signal) > 20);
+        assert_near(surprise_of(&readings, WEB, SIGNAL_MESSAGES) +
+                        surprise_of(&readings, WEB, SIGNAL_ERROR_MESSAGES),
                     0, SCORE_NOTABLE);
     }
 }

@@ -39,9 +39,7 @@ static double score_of(Use use) {
     }
     assert_true(trace->accesses->len <= use.most_kept);
     g_ptr_array_add(scene.observations->traces, trace);
-    g_auto(SceneSensed) sensed = scene_sense(&scene);
-    Reading reading = sensed.readings.of[0][SIGNAL_MEMORY];
-    return reading.measured ? reading.score : NAN;
+    return scene_surprise(&scene, scene.graph->components[0].name, SIGNAL_MEMORY);
 }
 
 TEST(a_larger_footprint_shows_also_in_a_sample) {

@@ -10,8 +10,7 @@ static double score_of_ramp(const char *row, Signal signal, float first, float l
         float progress = (float)MIN(epoch, SCENE_ONSET) / SCENE_ONSET;
         frame_set(scene.observations->frame, 0, epoch, first + progress * (last - first));
     }
-    g_auto(SceneSensed) sensed = scene_sense(&scene);
-    return sensed.readings.of[0][signal].score;
+    return scene_surprise(&scene, "db", signal);
 }
 
 TEST(a_leak_and_a_filling_disk_are_plain_once_full) {
@@ -25,8 +24,7 @@ TEST(a_job_that_fills_it_every_hour_is_no_news) {
     for (size_t start = 0; start < SCENE_ONSET; start += 60) {
         scene_set(&scene, "db_cpu_percent", start, start + 20, 93);
     }
-    g_auto(SceneSensed) sensed = scene_sense(&scene);
-    assert_true(sensed.readings.of[0][SIGNAL_CPU].score < SCORE_NOTABLE);
+    assert_true(scene_surprise(&scene, "db", SIGNAL_CPU) < SCORE_NOTABLE);
 }
 
 TEST(a_part_that_has_room_or_was_always_full_is_not) {

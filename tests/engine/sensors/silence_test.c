@@ -6,8 +6,7 @@
 #include "support/scene.h"
 
 static bool db_is_silent(const Scene *scene) {
-    g_auto(SceneSensed) sensed = scene_sense(scene);
-    return sensed.readings.of[scene_component(scene, "db")][SIGNAL_SILENCE].score >= SCORE_NOTABLE;
+    return scene_surprise(scene, "db", SIGNAL_SILENCE) >= SCORE_NOTABLE;
 }
 
 TEST(a_component_whose_series_all_stop_is_silent) {

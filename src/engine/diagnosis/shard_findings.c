@@ -1,7 +1,7 @@
 /* The series that are sent are all that the lead could choose for the evidence or the signature,
  * and those that the network looks up: a replica that is well, and one that shows that a component
  * was seen at all. O(S log S) for S series. */
-#include "engine/diagnosis/findings.h"
+#include "engine/diagnosis/shard_findings.h"
 
 #include <math.h>
 
@@ -21,7 +21,8 @@ static GArray *array_new(size_t size, GDestroyNotify clear) {
 Question question_make(void) {
     return (Question){.incident = array_new(sizeof(TimeRange), NULL),
                       .recent = array_new(sizeof(TimeRange), NULL),
-                      .earlier = array_new(sizeof(TimeRange), NULL)};
+                      .earlier = array_new(sizeof(TimeRange), NULL),
+                      .lead_in = array_new(sizeof(TimeRange), NULL)};
 }
 
 void question_clear(Question *question) {
@@ -29,11 +30,12 @@ void question_clear(Question *question) {
     g_array_unref(question->incident);
     g_array_unref(question->recent);
     g_array_unref(question->earlier);
+    g_array_unref(question->lead_in);
 }
 
 Findings *findings_new(void) {
     Findings *findings = g_new(Findings, 1);
-    *findings = (Findings){array_new(sizeof(ComponentFinding), NULL),
+    *findings = (Findings){evidence_table_new(),
                            array_new(sizeof(SeriesFinding), symptom_clear), /* its first member */
                            array_new(sizeof(Evidence), NULL),
                            array_new(sizeof(Call), NULL),
@@ -46,7 +48,7 @@ Findings *findings_new(void) {
 
 void findings_free(Findings *findings) {
     if (findings) {
-        g_array_unref(findings->components);
+        evidence_table_free(findings->table);
         g_array_unref(findings->series);
         g_array_unref(findings->evidence);
         g_array_unref(findings->calls);
@@ -86,13 +88,15 @@ static size_t series_include(const Gathering *gathering, size_t series) {
     const SensorInput *input = gathering->input;
     const Shift *shift = &input->shifts[series];
     const SeriesAttribution *by_models = attributions_find(input->attributions, series);
-    SeriesFinding found = {
-        symptom_of(input, &(Evidence){series, 0, shift->score, shift->baseline, shift->incident}),
-        input->observations->meanings[series],
-        frame_series(input->observations->frame, series)->kind,
-        shift->baseline_coverage,
-        shift->incident_coverage,
-        by_models ? by_models->overall : ATTRIBUTION_UNUSED};
+    SeriesFinding found = {symptom_of(input, &(Evidence){.series = series,
+                                                         .score = shift->score,
+                                                         .baseline = shift->baseline,
+                                                         .incident = shift->incident}),
+                           input->observations->meanings[series],
+                           frame_series(input->observations->frame, series)->kind,
+                           shift->baseline_coverage,
+                           shift->incident_coverage,
+                           by_models ? by_models->overall : ATTRIBUTION_UNUSED};
     place = g_array_append_val(gathering->findings->series, found)->len;
     g_hash_table_insert(gathering->places, GSIZE_TO_POINTER(series), GSIZE_TO_POINTER(place));
     return place - 1;
@@ -172,9 +176,8 @@ static double visibility(const Shift *shift) {
            shift->baseline_coverage;
 }
 
-static void components_include(const Gathering *gathering, const Readings *readings) {
+static void components_include(const Gathering *gathering) {
     const SensorInput *input = gathering->input;
-    g_autofree Impacts *impacts = impacts_measure(input);
     for (size_t c = 0; c < input->graph->count; c++) {
         IndexList series = input->graph->components[c].series;
         if (series.count == 0) {
@@ -192,9 +195,6 @@ static void components_include(const Gathering *gathering, const Readings *readi
         if (seen < visibility(&input->shifts[best]) + 1) {
             series_include(gathering, best);
         }
-        ComponentFinding found = {.name = input->graph->components[c].name, .impacts = impacts[c]};
-        memcpy(found.readings, readings->of[c], sizeof found.readings);
-        g_array_append_val(gathering->findings->components, found);
     }
 }
 
@@ -222,7 +222,7 @@ Findings *findings_gather(const SensorInput *input, const Readings *readings) {
     Gathering gathering = {input, findings_new(), places};
     evidence_include(&gathering, readings);
     signature_include(&gathering);
-    components_include(&gathering, readings);
+    components_include(&gathering);
     surroundings_include(gathering.findings, input);
     const Ensemble *learned = input->attributions->learned;
     for (size_t i = 0; i < ensemble_size(learned); i++) {
@@ -256,6 +256,8 @@ Findings *question_answer(const Question *question, const Observations *observat
     g_auto(EpochSet) baseline = epoch_set_union(&recent, &cycle.epochs);
     g_autoptr(CallGraph) graph = call_graph_new(observations, options->topology);
     g_autofree Shift *shifts = shifts_measure(observations, &incident, &recent);
+    g_auto(EpochSet) lead_in = epochs_within(frame, question->lead_in);
+    shifts_measure_lead_in(shifts, frame, &lead_in);
     g_autofree bool *in_objective = g_new0(bool, frame_series_count(frame));
     SensorInput input = {observations, graph,        question->time, &incident, &baseline,
                          shifts,       in_objective, question->load, NULL};
@@ -277,6 +279,8 @@ Findings *question_answer(const Question *question, const Observations *observat
     input.attributions = attributions;
     g_auto(Readings) readings = sensors_read(&input);
     Findings *findings = findings_gather(&input, &readings);
+    evidence_table_free(findings->table);
+    findings->table = g_steal_pointer(&readings.table);
     for (guint i = 0; i < findings->series->len; i++) {
         symptom_blur(&g_array_index(findings->series, SeriesFinding, i).symptom);
     }

@@ -1,32 +1,27 @@
-/* engine/diagnosis/findings.h: what one shard of an instance saw of an incident, without the
+/* engine/diagnosis/shard_findings.h: what one shard of an instance saw of an incident, without the
  * series.
  *
  * The first shard, the lead, finds an incident and asks the others about it. Each answers with its
- * sensors' readings per component, and a few numbers on each series that stood out. */
+ * rows of evidence, and a few numbers on each series that stood out. */
 #pragma once
 
-#include "engine/belief/transmission.h"
 #include "engine/diagnosis/diagnose.h"
+#include "engine/diagnosis/situation.h"
 
 /* Owns its members. */
 typedef struct {
     TimeRange time;
     char *objective;  /* or NULL */
-    GArray *incident; /* these three are of TimeRange: stretches of epochs */
+    GArray *incident; /* these four are of TimeRange: stretches of epochs */
     GArray *recent;   /* the baseline, but for the next */
     GArray *earlier;  /* its hours on earlier days */
-    LoadMove load;    /* as the lead measured it */
+    GArray *lead_in;
+    LoadMove load; /* as the lead measured it */
 } Question;
 
 Question question_make(void);
 void question_clear(Question *question);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
-
-typedef struct {
-    const char *name; /* interned */
-    Reading readings[SIGNAL_COUNT];
-    Impacts impacts;
-} ComponentFinding;
 
 /* Owns its members. */
 typedef struct {
@@ -40,14 +35,14 @@ typedef struct {
 
 /* Owns its members. Its size grows with the components, but not with their series. */
 typedef struct {
-    GArray *components;  /* ComponentFinding */
-    GArray *series;      /* SeriesFinding; at least one per component */
-    GArray *evidence;    /* Evidence, on those */
-    GArray *calls;       /* Call, with interned names. These four are as in Observations */
-    GArray *placements;  /* Placement */
-    GArray *changes;     /* Change */
-    GArray *blind_spots; /* BlindSpot */
-    Ensemble *learned;   /* as in Attributions */
+    EvidenceTable *table; /* only its rows */
+    GArray *series;       /* SeriesFinding; at least one per component */
+    GArray *evidence;     /* Evidence, on those: what to show */
+    GArray *calls;        /* Call, with interned names. These four are as in Observations */
+    GArray *placements;   /* Placement */
+    GArray *changes;      /* Change */
+    GArray *blind_spots;  /* BlindSpot */
+    Ensemble *learned;    /* as in Attributions */
 } Findings;
 
 /* Empty, with arrays that zero their new elements. */
@@ -55,6 +50,7 @@ Findings *findings_new(void);
 void findings_free(Findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
 
+/* Without the rows. */
 Findings *findings_gather(const SensorInput *input, const Readings *readings);
 
 /* Runs the sensors on a shard's observations; NULL if they have no epoch of the incident. Pure. */

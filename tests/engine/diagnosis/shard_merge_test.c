@@ -1,4 +1,4 @@
-#include "engine/diagnosis/panel.h"
+#include "engine/diagnosis/shard_merge.h"
 
 #include "engine/recall/similarity.h"
 #include "support/check.h"

@@ -1,0 +1,243 @@
+/* A term is the strongest of what feeds it, never a sum: so a request that shows in a metric, a log
+ * and a span counts once. Linear in the component's calls, hosts and their tenants. */
+#include "engine/belief/origin_terms.h"
+
+static const Signal TIMED[] = {SIGNAL_CPU,     SIGNAL_MEMORY, SIGNAL_DISK,          SIGNAL_NETWORK,
+                               SIGNAL_LATENCY, SIGNAL_ERRORS, SIGNAL_ERROR_MESSAGES};
+static const double PLAIN_SHARE = 0.25;
+
+static void term_raise(Cue *terms, WeightId id, Cue cue) {
+    terms[id] = cue_max(terms[id], cue);
+}
+
+static void terms_scale(Cue *terms, WeightId first, WeightId last, double factor) {
+    for (WeightId id = first; id <= last; id++) {
+        terms[id].value *= factor;
+    }
+}
+
+static const ComponentView *callee_at(const SystemView *view, const ComponentView *caller,
+                                      size_t i) {
+    return &view->components[view->calls[indexes_at(caller->calls_out, i)].callee];
+}
+
+static void resources_weigh(const ComponentView *component, Cue *terms) {
+    const SignalView *of = component->of;
+    terms[WEIGHT_RESOURCE_SHARE] = component_strain(component);
+    for (const SignalView *part = of; part <= of + SIGNAL_CODE; part++) {
+        term_raise(terms, WEIGHT_RESOURCE, cue_times(part->strength, part->severity.value));
+        term_raise(terms, WEIGHT_RESOURCE_STANDING, part->standing);
+    }
+    terms[WEIGHT_OTHER] = cue_times(of[SIGNAL_OTHER].strength, of[SIGNAL_OTHER].share.value);
+    terms[WEIGHT_SILENCE] = of[SIGNAL_SILENCE].severity;
+}
+
+/* That the SLO's own component has a symptom is no news, unless its callees are seen not to. */
+static bool restates_objective(const OriginContext *context, size_t c, SymptomKind kind) {
+    const SystemView *view = context->view;
+    return (c == view->subject || view->count == 1) && !context->flows[kind][c].sees_callees &&
+           !view->components[c].exclusive[kind].measured;
+}
+
+/* How far a slow callee accounts for its failures, as time-outs. */
+static double timeouts(const OriginContext *context, size_t c) {
+    Cue slow = context->flows[SYMPTOM_LATENCY][c].callee;
+    return slow.row ? slow.value * score_strength(slow.row->rarity) : 0;
+}
+
+/* A congested link holds up both ends of the exchanges that cross it. */
+static double callers_congestion(const SystemView *view, const ComponentView *component) {
+    double congestion = 0;
+    for (size_t i = 0; i < indexes_count(component->calls_in); i++) {
+        size_t caller = view->calls[indexes_at(component->calls_in, i)].caller;
+        Cue strain = component_strain(&view->components[caller]);
+        congestion =
+            fmax(congestion, strain.row && strain.row->signal == SIGNAL_NETWORK ? strain.value : 0);
+    }
+    return congestion;
+}
+
+static void symptom_weigh(const OriginContext *context, size_t c, SymptomKind kind, Cue *terms) {
+    const SymptomFlow *flow = &context->flows[kind][c];
+    const SignalView *exclusive = &context->view->components[c].exclusive[kind];
+    /* The symptom that is the plainer in the whole system counts in full. */
+    double weight = context->worst[kind] /
+                    fmax(context->worst[SYMPTOM_LATENCY], context->worst[SYMPTOM_ERRORS]);
+    double own =
+        weight * (1 - (kind == SYMPTOM_ERRORS
+                           ? timeouts(context, c)
+                           : callers_congestion(context->view, &context->view->components[c])));
+    double calm = flow->measured ? fmax(0, 1 - 2 * flow->strength.value) : 0;
+    term_raise(terms, WEIGHT_OWN, cue_times(flow->strength, own * flow->own));
+    /* A pool also fills while its connections wait for a callee. */
+    term_raise(terms, WEIGHT_EXCLUSIVE,
+               cue_times(exclusive->share, own * (1 - flow->callee.value / 2)));
+    term_raise(terms, WEIGHT_UNEVEN, cue_times(flow->uneven, weight));
+    term_raise(terms, WEIGHT_DEPENDENTS, cue_times(flow->dependents, weight * flow->share.value));
+    term_raise(terms, WEIGHT_REACH, (Cue){weight * flow->reach * (1 - calm), NULL});
+    term_raise(terms, WEIGHT_REACH_WELL, (Cue){weight * flow->reach * calm, NULL});
+    term_raise(terms, WEIGHT_GAP_COVER, cue_times(flow->gap_cover, weight));
+    term_raise(terms, WEIGHT_LINK, cue_times(flow->link, weight));
+}
+
+static void messages_weigh(const OriginContext *context, size_t c, Cue *terms) {
+    const ComponentView *component = &context->view->components[c];
+    const SignalView *errors = &component->of[SIGNAL_ERROR_MESSAGES];
+    double callees = fmax(timeouts(context, c), context->flows[SYMPTOM_ERRORS][c].callee.value);
+    terms[WEIGHT_MESSAGES] = cue_times(component->of[SIGNAL_MESSAGES].strength, 1 - callees);
+    for (size_t i = 0; i < indexes_count(component->calls_out); i++) {
+        const ComponentView *callee = callee_at(context->view, component, i);
+        callees = fmax(callees, callee->of[SIGNAL_ERROR_MESSAGES].severity.value);
+    }
+    terms[WEIGHT_ERROR_MESSAGES] = cue_less(errors->severity, callees);
+    if (errors->total > 0) {
+        terms[WEIGHT_ERROR_MESSAGES_SHARE] =
+            cue_times(errors->severity, errors->total / context->most_errors);
+    }
+}
+
+/* Halves for each epoch, and each tenth of the incident, that it came after the first. */
+static void onset_weigh(const OriginContext *context, const ComponentView *component, Cue *terms) {
+    const EvidenceTable *table = context->view->table;
+    for (size_t i = 0; i < G_N_ELEMENTS(TIMED); i++) {
+        const SignalView *signal = &component->of[TIMED[i]];
+        if (signal->measured && !isnan(signal->onset)) {
+            double lag = fmax(0, signal->onset - context->first_onset);
+            term_raise(terms, WEIGHT_FIRST,
+                       cue_times(signal->share, exp2(-lag / (table->step + table->duration / 10))));
+        }
+    }
+}
+
+static void traffic_weigh(const SystemView *view, const ComponentView *component, Cue *terms) {
+    const SignalView *of = component->of;
+    terms[WEIGHT_DROP] = of[SIGNAL_TRAFFIC_DROP].severity;
+    for (size_t i = 0; i < indexes_count(component->calls_out); i++) {
+        const SignalView *callee = callee_at(view, component, i)->of;
+        term_raise(terms, WEIGHT_FLOODS,
+                   cue_less(callee[SIGNAL_SURGE].severity, of[SIGNAL_SURGE].severity.value));
+        term_raise(
+            terms, WEIGHT_STARVES,
+            cue_less(callee[SIGNAL_TRAFFIC_DROP].severity, of[SIGNAL_TRAFFIC_DROP].severity.value));
+        term_raise(terms, WEIGHT_VOLUME,
+                   view->calls[indexes_at(component->calls_out, i)].volume.severity);
+    }
+}
+
+/* The mean strength of its tenants' symptoms. */
+static double tenants_suffering(const OriginContext *context, const ComponentView *host) {
+    double sum = 0;
+    double count = 0;
+    for (size_t i = 0; i < indexes_count(host->tenants); i++) {
+        const SymptomFlow *slow = &context->flows[SYMPTOM_LATENCY][indexes_at(host->tenants, i)];
+        const SymptomFlow *failing = &context->flows[SYMPTOM_ERRORS][indexes_at(host->tenants, i)];
+        sum += fmax(slow->strength.value, failing->strength.value);
+        count += slow->measured || failing->measured;
+    }
+    return count > 0 ? sum / count : 0;
+}
+
+/* A strained host slows its tenants, unless it is one of them that strains it. */
+static void hosts_weigh(const OriginContext *context, size_t c, Cue *terms) {
+    const SystemView *view = context->view;
+    const ComponentView *component = &view->components[c];
+    double hogged = 0;
+    if (component->tenants && !component->calls_in) { /* all that suffer depend on some host */
+        terms_scale(terms, WEIGHT_REACH, WEIGHT_REACH_WELL,
+                    fmax(terms[WEIGHT_RESOURCE_SHARE].value, terms[WEIGHT_SILENCE].value));
+    }
+    for (size_t i = 0; i < indexes_count(component->tenants); i++) {
+        hogged = fmax(
+            hogged,
+            host_hogging(component, &view->components[indexes_at(component->tenants, i)]).value);
+    }
+    terms[WEIGHT_TENANTS] = cue_times(cue_max(terms[WEIGHT_RESOURCE], terms[WEIGHT_SILENCE]),
+                                      tenants_suffering(context, component));
+    terms_scale(terms, WEIGHT_RESOURCE_SHARE, WEIGHT_TENANTS, 1 - hogged);
+    for (size_t i = 0; i < indexes_count(component->hosts); i++) {
+        size_t h = indexes_at(component->hosts, i);
+        Cue hogging = cue_times(host_hogging(&view->components[h], component), context->on_path[h]);
+        if (hogging.value > 0) {
+            term_raise(terms, WEIGHT_TENANTS,
+                       cue_times(hogging, tenants_suffering(context, &view->components[h])));
+            term_raise(terms, WEIGHT_REACH,
+                       (Cue){hogging.value * context->flows[SYMPTOM_LATENCY][h].reach, NULL});
+            terms_scale(terms, WEIGHT_OFF_PATH, WEIGHT_UNPLACED, 1 - hogging.value);
+        }
+    }
+}
+
+void origin_terms_fill(const OriginContext *context, size_t c, Cue terms[WEIGHT_COUNT]) {
+    const SystemView *view = context->view;
+    const ComponentView *component = &view->components[c];
+    bool is_placed = component->calls_in || component->calls_out || component->tenants;
+    terms[WEIGHT_OFF_PATH].value = component->bystander || (is_placed && !context->on_path[c]);
+    terms[WEIGHT_UNPLACED].value = !component->bystander && !is_placed && !context->on_path[c];
+    resources_weigh(component, terms);
+    for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
+        if (context->worst[kind] > 0 && !restates_objective(context, c, kind)) {
+            symptom_weigh(context, c, kind, terms);
+        }
+    }
+    hosts_weigh(context, c, terms);
+    messages_weigh(context, c, terms);
+    onset_weigh(context, component, terms);
+    /* Whatever is asked for too much is strained, slows, fails, and says so. */
+    double flooded = component->calls_in ? component->of[SIGNAL_SURGE].severity.value : 0;
+    terms_scale(terms, WEIGHT_RESOURCE_SHARE, WEIGHT_FIRST, 1 - flooded);
+    /* Other kinds of request use other resources. */
+    terms_scale(terms, WEIGHT_RESOURCE_SHARE, WEIGHT_OTHER,
+                1 - view->of[SIGNAL_LOAD_MIX].strength.value);
+    traffic_weigh(view, component, terms);
+    terms_scale(terms, WEIGHT_OWN, WEIGHT_FIRST, 1 - context->overload);
+    /* A change does harm only if there is any. */
+    Cue change = cue_max(component->of[SIGNAL_CHANGE].severity, view->of[SIGNAL_CHANGE].severity);
+    bool broke = view->table->objective.outcome == SLO_BROKE;
+    terms[WEIGHT_CHANGE] =
+        cue_times(change, (broke ? 1 : context->strongest.value) * (1 - context->overload));
+}
+
+static void component_survey(OriginContext *context, size_t c) {
+    const SignalView *of = context->view->components[c].of;
+    for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
+        const SymptomFlow *flow = &context->flows[kind][c];
+        Cue strength = cue_max(flow->strength,
+                               cue_max(flow->seen, of[SIGNAL_OUTBOUND_LATENCY + kind].strength));
+        context->worst[kind] = fmax(context->worst[kind], strength.value);
+        context->strongest = cue_max(context->strongest, strength);
+        if (restates_objective(context, c, kind)) {
+            context->untraced = cue_max(context->untraced, flow->strength);
+        }
+    }
+    for (Signal signal = 0; signal < SIGNAL_CHANGE; signal++) {
+        context->strongest = cue_max(context->strongest, of[signal].strength);
+    }
+    context->most_errors = fmax(context->most_errors, of[SIGNAL_ERROR_MESSAGES].total);
+    for (size_t i = 0; i < G_N_ELEMENTS(TIMED); i++) {
+        if (of[TIMED[i]].share.value > PLAIN_SHARE) {
+            context->first_onset = fmin(context->first_onset, of[TIMED[i]].onset);
+        }
+    }
+}
+
+OriginContext origin_context_make(const SystemView *view, double overload) {
+    OriginContext context = {.view = view,
+                             .flows = {symptom_flow_trace(view, SYMPTOM_LATENCY),
+                                       symptom_flow_trace(view, SYMPTOM_ERRORS)},
+                             .on_path = dependencies_find(view),
+                             .first_onset = NAN,
+                             .overload = overload};
+    for (size_t c = 0; c < view->count; c++) {
+        component_survey(&context, c);
+    }
+    bool broke = view->table->objective.outcome == SLO_BROKE;
+    context.untraced.value =
+        fmax(context.untraced.value * (1 - overload), broke * (1 - context.strongest.value));
+    return context;
+}
+
+void origin_context_clear(OriginContext *context) {
+    g_free(context->flows[SYMPTOM_LATENCY]);
+    g_free(context->flows[SYMPTOM_ERRORS]);
+    g_free(context->on_path);
+}

@@ -1,0 +1,114 @@
+#include "engine/belief/reasons.h"
+
+#include "base/quantity.h"
+
+static const double LEAST_WEIGHT = 0.05;
+
+typedef struct {
+    const EvidenceRow *row;
+    double weight;
+    WeightId heaviest; /* of its terms, on the side of their sum */
+    double heaviest_weight;
+} Group;
+
+static void reason_clear(void *data) {
+    Reason *reason = data;
+    g_free(reason->text);
+    g_free(reason->series);
+}
+
+GArray *reasons_new(void) {
+    GArray *reasons = g_array_new(false, true, sizeof(Reason));
+    g_array_set_clear_func(reasons, reason_clear);
+    return reasons;
+}
+
+static const char *subject_of(Signal signal) {
+    static const char *const words[SIGNAL_COUNT] = {
+        [SIGNAL_CPU] = "CPU",
+        [SIGNAL_MEMORY] = "memory",
+        [SIGNAL_DISK] = "disk",
+        [SIGNAL_NETWORK] = "network",
+        [SIGNAL_HOST] = "host",
+        [SIGNAL_LATENCY] = "latency",
+        [SIGNAL_ERRORS] = "success",
+        [SIGNAL_OUTBOUND_LATENCY] = "outbound latency",
+        [SIGNAL_OUTBOUND_ERRORS] = "outbound success",
+        [SIGNAL_SURGE] = "traffic",
+        [SIGNAL_TRAFFIC_DROP] = "traffic",
+    };
+    return words[signal];
+}
+
+/* "db's disk went from 15% to 90%". NULL if the row has nothing to add to its term's words. */
+static char *row_format(const EvidenceRow *row) {
+    if (!row->series || row->signal == SIGNAL_SILENCE) {
+        return NULL;
+    }
+    if (row->signal == SIGNAL_CHANGE || isnan(row->incident)) {
+        return g_strdup(row->series);
+    }
+    if (!row->metric) {
+        return g_strdup_printf("%s logs \"%s\" %s", row->component, row->series,
+                               row->baseline == 0              ? "for the first time"
+                               : row->incident > row->baseline ? "more often"
+                                                               : "less often");
+    }
+    g_autofree char *from = quantity_format(row->baseline, row->unit);
+    g_autofree char *to = quantity_format(row->incident, row->unit);
+    const char *what = subject_of(row->signal) ? subject_of(row->signal) : row->series;
+    bool fails = row->signal == SIGNAL_ERRORS || row->signal == SIGNAL_OUTBOUND_ERRORS;
+    what = fails && row->incident > row->baseline ? "errors" : what;
+    if (row->caller) {
+        what = row->signal == SIGNAL_OUTBOUND_LATENCY ? subject_of(SIGNAL_LATENCY) : what;
+        return g_strdup_printf("%s from %s to %s, %s -> %s", what, row->caller, row->callee, from,
+                               to);
+    }
+    return g_strdup_printf("%s of %s, %s -> %s", what, row->component, from, to);
+}
+
+static int heavier_first(const void *a, const void *b) {
+    double x = fabs(((const Group *)a)->weight);
+    double y = fabs(((const Group *)b)->weight);
+    return (x < y) - (x > y);
+}
+
+static GArray *groups_find(const Hypothesis *hypothesis, const Weights *weights) {
+    GArray *groups = g_array_new(false, false, sizeof(Group));
+    for (WeightId id = 0; id < WEIGHT_COUNT; id++) {
+        Cue term = hypothesis->terms[id];
+        double weight = term.value * weights->of[id];
+        guint at = 0;
+        /* What a row says for a fault is kept apart from what it says against. */
+        while (at < groups->len && !(term.row && g_array_index(groups, Group, at).row == term.row &&
+                                     g_array_index(groups, Group, at).weight * weight > 0)) {
+            at++;
+        }
+        g_array_append_vals(groups, &(Group){.row = term.row}, at == groups->len);
+        Group *group = &g_array_index(groups, Group, at);
+        group->weight += weight;
+        if (fabs(weight) > group->heaviest_weight) {
+            group->heaviest = id;
+            group->heaviest_weight = fabs(weight);
+        }
+    }
+    g_array_sort(groups, heavier_first);
+    return groups;
+}
+
+GArray *reasons_find(const Ranking *ranking, size_t component, size_t most) {
+    g_autoptr(GArray) groups =
+        groups_find(hypothesis_of_origin(ranking->hypotheses, component), &ranking->weights);
+    GArray *reasons = reasons_new();
+    for (guint i = 0; i < MIN(groups->len, most); i++) {
+        Group group = g_array_index(groups, Group, i);
+        if (fabs(group.weight) >= LEAST_WEIGHT) {
+            g_autofree char *fact = group.row ? row_format(group.row) : NULL;
+            Reason reason = {g_strjoin(": ", weight_phrase(group.heaviest), fact, NULL),
+                             group.weight,
+                             group.row && group.row->metric ? g_strdup(group.row->series) : NULL};
+            g_array_append_val(reasons, reason);
+        }
+    }
+    return reasons;
+}

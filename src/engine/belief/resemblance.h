@@ -1,0 +1,16 @@
+/* engine/belief/resemblance.h: how like an incident is to those whose cause is known. */
+#pragma once
+
+#include "engine/belief/hypotheses.h"
+#include "engine/belief/lesson.h"
+
+/* What a lesson calls the signal: "cpu use". NULL for one that is of no component. */
+const char *signal_lesson_name(Signal signal);
+
+/* Adds the `signals` of Confidences. */
+void signals_note(const EvidenceTable *table, GArray *signals);
+
+/* Sets the term WEIGHT_LESSON of each hypothesis but the pairs. `lessons` is of Lesson; the one at
+ * `except`, which may be past their end, is passed over. */
+void resemblance_weigh(const SystemView *view, const GArray *lessons, size_t except,
+                       GArray *hypotheses);

@@ -1,0 +1,276 @@
+/* Everything here is a maximum or a mean over neighbours, so it depends on no order, and is linear
+ * in the graph; `reach` costs a search from each of the few components that suffer most. */
+#include "engine/belief/symptom_flow.h"
+
+#include "base/statistics.h"
+
+enum { MOST_SUFFERERS = 64, MOST_UNMEASURED_HOPS = 4 };
+
+typedef struct {
+    const SystemView *view;
+    SymptomKind kind;
+    SymptomFlow *flows;
+} Tracing;
+
+static const SignalView *served(const Tracing *tracing, size_t c) {
+    return &tracing->view->components[c].of[SIGNAL_LATENCY + tracing->kind];
+}
+
+static const SignalView *outbound(const Tracing *tracing, size_t c) {
+    return &tracing->view->components[c].of[SIGNAL_OUTBOUND_LATENCY + tracing->kind];
+}
+
+static const CallView *call_at(const Tracing *tracing, const GArray *calls, size_t i) {
+    return &tracing->view->calls[indexes_at(calls, i)];
+}
+
+static bool call_is_measured(const Tracing *tracing, const CallView *call) {
+    return call->client[tracing->kind].measured || call->server[tracing->kind].measured;
+}
+
+static Cue call_share(const Tracing *tracing, const CallView *call) {
+    return cue_max(call->client[tracing->kind].share, call->server[tracing->kind].share);
+}
+
+static void flow_take(SymptomFlow *flow, const SignalView *signal) {
+    flow->measured |= signal->measured;
+    flow->share = cue_max(flow->share, signal->share);
+    flow->strength = cue_max(flow->strength, signal->strength);
+}
+
+static void served_find(const Tracing *tracing, size_t c) {
+    const ComponentView *component = &tracing->view->components[c];
+    SymptomFlow *flow = &tracing->flows[c];
+    flow_take(flow, served(tracing, c));
+    double sum = 0;
+    double count = 0;
+    Cue worst = {0};
+    Cue best = {INFINITY, NULL};
+    SymptomFlow clients = {0};
+    SymptomFlow servers = {0};
+    for (size_t i = 0; i < indexes_count(component->calls_in); i++) {
+        const CallView *call = call_at(tracing, component->calls_in, i);
+        flow_take(&clients, &call->client[tracing->kind]);
+        flow_take(&servers, &call->server[tracing->kind]);
+        if (call_is_measured(tracing, call)) {
+            Cue share = call_share(tracing, call);
+            sum += share.value;
+            count++;
+            worst = cue_max(worst, share);
+            best = share.value < best.value ? share : best;
+        }
+    }
+    const SymptomFlow *nearest = servers.measured ? &servers : &clients;
+    if (!flow->measured) {
+        flow->measured = nearest->measured;
+        flow->share = cue_max(flow->share, nearest->share);
+        flow->strength = cue_max(flow->strength, nearest->strength);
+    }
+    flow->seen = cue_max(clients.strength, servers.strength);
+    flow_take(flow, &component->exclusive[tracing->kind]);
+    if (tracing->kind == SYMPTOM_ERRORS && component->of[SIGNAL_SILENCE].measured) {
+        flow_take(flow, &component->of[SIGNAL_SILENCE]);
+    }
+    flow->least = best.value;
+    flow->uneven = count > 1 ? (Cue){worst.value - sum / count, best.row} : (Cue){0};
+}
+
+/* A callee whose answers nothing measures, such as a database with only its exporter, is taken to
+ * have its callers' symptom as far as it is strained. */
+static void unmeasured_infer(const Tracing *tracing) {
+    const SystemView *view = tracing->view;
+    for (const CallView *call = view->calls; call < view->calls + view->call_count; call++) {
+        const SymptomFlow *caller = &tracing->flows[call->caller];
+        SymptomFlow *callee = &tracing->flows[call->callee];
+        if (caller->measured && !callee->measured) {
+            Cue strain = component_strain(&view->components[call->callee]);
+            callee->share = cue_max(callee->share, cue_times(strain, caller->share.value));
+            callee->strength = cue_max(callee->strength, cue_times(strain, caller->strength.value));
+        }
+    }
+}
+
+/* What each component's callees have of it. It passes through those that are not measured. */
+static void callees_find(const Tracing *tracing) {
+    const SystemView *view = tracing->view;
+    g_autofree Cue *next = g_new0(Cue, view->count + 1);
+    for (int hop = 0; hop < MOST_UNMEASURED_HOPS; hop++) {
+        for (const CallView *call = view->calls; call < view->calls + view->call_count; call++) {
+            const SymptomFlow *callee = &tracing->flows[call->callee];
+            Cue passed = call_is_measured(tracing, call) ? call_share(tracing, call)
+                         : callee->measured              ? callee->share
+                                                         : cue_max(callee->share, callee->callee);
+            tracing->flows[call->caller].sees_callees |=
+                call_is_measured(tracing, call) || callee->measured || callee->sees_callees;
+            passed = cue_max(passed, view->components[call->callee].exclusive[tracing->kind].share);
+            next[call->caller] = cue_max(next[call->caller], passed);
+        }
+        for (size_t c = 0; c < view->count; c++) {
+            tracing->flows[c].callee = next[c];
+        }
+    }
+}
+
+/* What the client sees of a call, less what its server does, or failing that its other clients. A
+ * client that does not say whom it calls is taken to see that in each call. */
+static Cue gap_of(const Tracing *tracing, const CallView *call) {
+    const SymptomKind kind = tracing->kind;
+    if (call->gap[kind].measured) {
+        return call->gap[kind].share;
+    }
+    if (!call_is_measured(tracing, call)) {
+        return cue_less(outbound(tracing, call->caller)->share,
+                        tracing->flows[call->caller].callee.value);
+    }
+    bool has_both = call->client[kind].measured && call->server[kind].measured;
+    const SignalView *server = has_both ? &call->server[kind] : served(tracing, call->callee);
+    Cue seen = call_share(tracing, call);
+    /* Each is measured against its own metric's largest, so only a wide gap is one. */
+    return cue_less(
+        seen, 2 * (server->measured ? server->share.value : tracing->flows[call->callee].least));
+}
+
+typedef struct {
+    Cue worst; /* of the gaps */
+    double sum;
+    double count; /* of the calls that could show one */
+    double moved; /* of those, the ones that have the symptom at all */
+} Gaps;
+
+/* What a client sees without saying where is one gap of its own, though it may be in any call. */
+static Gaps gaps_sum(const Tracing *tracing, const GArray *calls, bool of_client) {
+    Gaps gaps = {0};
+    for (size_t i = 0; i < indexes_count(calls); i++) {
+        const CallView *call = call_at(tracing, calls, i);
+        const SymptomKind kind = tracing->kind;
+        bool is_named = call_is_measured(tracing, call) || call->gap[kind].measured;
+        Cue gap = gap_of(tracing, call);
+        Cue seen = is_named
+                       ? cue_max(cue_max(call->client[kind].strength, call->server[kind].strength),
+                                 call->gap[kind].strength)
+                       : outbound(tracing, call->caller)->strength;
+        double part = of_client && !is_named ? 1 / (double)calls->len : 1;
+        gaps.worst = cue_max(gaps.worst, gap);
+        gaps.sum += part * gap.value;
+        gaps.count += is_named || outbound(tracing, call->caller)->measured;
+        gaps.moved += (tracing->view->components[call->caller].calls_in ? 1 : part) *
+                      fmin(1, seen.value / score_strength(SCORE_NOTABLE));
+    }
+    return gaps;
+}
+
+static void links_find(const Tracing *tracing) {
+    const SystemView *view = tracing->view;
+    double total = 0;
+    for (size_t c = 0; c < view->count; c++) {
+        total += gaps_sum(tracing, view->components[c].calls_out, true).sum;
+    }
+    for (size_t c = 0; c < view->count; c++) {
+        SymptomFlow *flow = &tracing->flows[c];
+        Gaps in = gaps_sum(tracing, view->components[c].calls_in, false);
+        Gaps out = gaps_sum(tracing, view->components[c].calls_out, true);
+        Cue worst = cue_max(in.worst, out.worst);
+        if (worst.value > 0) {
+            double moved = (in.moved + out.moved) / (in.count + out.count);
+            flow->gap_cover = cue_times(worst, fmin(1, (in.sum + out.sum) / total));
+            flow->link = cue_times(flow->gap_cover, moved * moved);
+        }
+    }
+}
+
+static Cue dependents_of(const Tracing *tracing, size_t c) {
+    const ComponentView *component = &tracing->view->components[c];
+    Cue worst = {0};
+    for (size_t i = 0; i < indexes_count(component->calls_in); i++) {
+        size_t caller = call_at(tracing, component->calls_in, i)->caller;
+        worst =
+            cue_max(worst, cue_max(tracing->flows[caller].share, outbound(tracing, caller)->share));
+    }
+    return worst;
+}
+
+/* Marks what `start` depends on with `mark`, and leaves it in `queue`. */
+static void dependencies_search(const SystemView *view, size_t start, size_t mark, size_t *marks,
+                                GArray *queue) {
+    g_array_append_val(g_array_set_size(queue, 0), start);
+    marks[start] = mark;
+    for (guint at = 0; at < queue->len; at++) {
+        const ComponentView *component = &view->components[indexes_at(queue, at)];
+        size_t calls = indexes_count(component->calls_out);
+        for (size_t i = 0; i < calls + indexes_count(component->hosts); i++) {
+            size_t next = i < calls ? view->calls[indexes_at(component->calls_out, i)].callee
+                                    : indexes_at(component->hosts, i - calls);
+            if (marks[next] != mark) {
+                marks[next] = mark;
+                g_array_append_val(queue, next);
+            }
+        }
+    }
+}
+
+/* Of equals at the cut, none is taken. */
+static void reach_find(const Tracing *tracing) {
+    const SystemView *view = tracing->view;
+    g_autofree float *shares = g_new(float, view->count + 1);
+    for (size_t c = 0; c < view->count; c++) {
+        shares[c] = (float)tracing->flows[c].strength.value;
+    }
+    double beyond = 1 - MOST_SUFFERERS / (double)view->count;
+    float least = beyond > 0 ? (float)statistics_quantile(shares, view->count, beyond) : 0;
+    g_autofree size_t *marks = g_new0(size_t, view->count + 1);
+    g_autoptr(GArray) reached = g_array_new(false, false, sizeof(size_t));
+    double total = 0;
+    for (size_t c = 0; c < view->count; c++) {
+        double share = tracing->flows[c].strength.value;
+        if ((float)share > least) {
+            dependencies_search(view, c, c + 1, marks, reached);
+            for (guint i = 0; i < reached->len; i++) {
+                tracing->flows[indexes_at(reached, i)].reach += share;
+            }
+            total += share;
+        }
+    }
+    for (size_t c = 0; c < view->count; c++) {
+        tracing->flows[c].reach /= (total + score_strength(SCORE_NOTABLE));
+    }
+}
+
+SymptomFlow *symptom_flow_trace(const SystemView *view, SymptomKind kind) {
+    Tracing tracing = {view, kind, g_new0(SymptomFlow, view->count + 1)};
+    for (size_t c = 0; c < view->count; c++) {
+        served_find(&tracing, c);
+    }
+    unmeasured_infer(&tracing);
+    callees_find(&tracing);
+    for (size_t c = 0; c < view->count; c++) {
+        SymptomFlow *flow = &tracing.flows[c];
+        /* Calls that it does not tell apart are to its callees, if it has any. */
+        double waiting = view->components[c].calls_out ? outbound(&tracing, c)->share.value : 0;
+        flow->own = flow->share.value > 0
+                        ? fmax(0, 1 - fmax(flow->callee.value, waiting) / flow->share.value)
+                        : 0;
+        flow->dependents = dependents_of(&tracing, c);
+    }
+    links_find(&tracing);
+    reach_find(&tracing);
+    return tracing.flows;
+}
+
+bool *dependencies_find(const SystemView *view) {
+    bool *found = g_new0(bool, view->count + 1);
+    if (view->subject == NO_COMPONENT || !view->components[view->subject].calls_out) {
+        for (size_t c = 0; c < view->count; c++) {
+            const ComponentView *component = &view->components[c];
+            found[c] = view->call_count == 0 || component->calls_in || component->calls_out ||
+                       component->tenants || c == view->subject;
+        }
+        return found;
+    }
+    g_autofree size_t *marks = g_new0(size_t, view->count + 1);
+    g_autoptr(GArray) reached = g_array_new(false, false, sizeof(size_t));
+    dependencies_search(view, view->subject, 1, marks, reached);
+    for (guint i = 0; i < reached->len; i++) {
+        found[indexes_at(reached, i)] = true;
+    }
+    return found;
+}
