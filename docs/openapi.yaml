@@ -361,6 +361,42 @@ paths:
       responses:
         "204": {description: Taken}
         default: {$ref: "#/components/responses/Error"}
+  /v1/traces:
+    post:
+      summary: OTLP/HTTP for spans, with --receive
+      parameters: [{$ref: "#/components/parameters/instance"}, {$ref: "#/components/parameters/shard"}]
+      requestBody:
+        required: true
+        content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: Taken, but for what partialSuccess counts
+          content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/metrics:
+    post:
+      summary: OTLP/HTTP for metrics, with --receive
+      parameters: [{$ref: "#/components/parameters/instance"}, {$ref: "#/components/parameters/shard"}]
+      requestBody:
+        required: true
+        content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: Taken, but for what partialSuccess counts
+          content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/logs:
+    post:
+      summary: OTLP/HTTP for logs, with --receive
+      parameters: [{$ref: "#/components/parameters/instance"}, {$ref: "#/components/parameters/shard"}]
+      requestBody:
+        required: true
+        content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+      responses:
+        "200":
+          description: Taken, but for what partialSuccess counts
+          content: {application/x-protobuf: {}, application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     token: {type: http, scheme: bearer}

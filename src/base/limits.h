@@ -44,6 +44,9 @@
 #define LIMIT_PUSHED_BYTES (64 * MEBIBYTE)
 #define LIMIT_PUSHED_POINTS ((size_t)2000000)
 
+/* What one request or line of OTLP is decoded to. */
+#define LIMIT_DECODED_BYTES (256 * MEBIBYTE)
+
 /* One message between the workers of a fleet, once decompressed. */
 #define LIMIT_MESSAGE_BYTES (32 * MEBIBYTE)
 

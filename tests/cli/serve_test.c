@@ -9,6 +9,7 @@
 #include "support/mock.h"
 #include "support/program.h"
 #include "support/scratch.h"
+#include "support/spans.h"
 #include "support/story.h"
 
 #define WATCHED "inputs: metrics.csv\nstore: store.db\n" STORY_TOPOLOGY
@@ -50,6 +51,26 @@ TEST(it_finds_what_diagnose_finds_in_metrics_and_logs) {
         assert_json(list.json, places[i], json_at(&once, places[i]));
     }
     assert_contains(list.text, "page flush took");
+}
+
+TEST(it_watches_a_file_of_spans) {
+    enum { EPOCHS = 60, EACH = 10, FAULT = 50 };
+    TestSpan spans[2 * EPOCHS * EACH];
+    for (unsigned i = 0; i < EPOCHS * EACH; i++) {
+        double start = (double)MINUTE_MS * i / EACH;
+        double ms = (i / EACH >= FAULT ? 900 : 20) + i % 7;
+        spans[2 * i] = (TestSpan){1, 0, "web", "GET /", SPAN_SERVER, start, ms + 5, .trace = i};
+        spans[2 * i + 1] = (TestSpan){2, 1, "db", "query", SPAN_SERVER, start + 1, ms, .trace = i};
+    }
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autofree char *text = spans_otlp(spans, G_N_ELEMENTS(spans));
+    scratch_write(scratch, "spans.json", text);
+    scratch_write(scratch, "culprit.yaml",
+                  "{inputs: spans.json, step: 1m, store: s.db, slo: "
+                  "'span_service_latency_p50_seconds{service=\"web\"} < 0.5'}");
+    g_autoptr(Daemon) daemon = daemon_start(scratch_folder(scratch), "--listen 0");
+    g_auto(Answer) list = daemon_await(daemon, "/api/v1/incidents", "total", "1");
+    assert_json(list.json, "incidents/0/causes/0/component", "db");
 }
 
 TEST(a_model_names_a_log_series_by_its_message) {
@@ -196,6 +217,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_a_source_it_serves_the_store),
         cmocka_unit_test(it_finds_what_diagnose_finds_in_metrics_and_logs),
+        cmocka_unit_test(it_watches_a_file_of_spans),
         cmocka_unit_test(a_model_names_a_log_series_by_its_message),
         cmocka_unit_test(an_slo_that_has_never_had_data_grows_stale),
         cmocka_unit_test(

@@ -18,12 +18,21 @@ Scratch *scratch_new(void) {
     return scratch;
 }
 
-void scratch_free(Scratch *scratch) {
-    g_autoptr(GDir) folder = g_dir_open(scratch->folder, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_remove(scratch_path(scratch, name));
+static void tree_remove(const char *path) {
+    if (g_remove(path) == 0) { /* a link goes here, and is not followed */
+        return;
     }
-    g_rmdir(scratch->folder);
+    g_autoptr(GDir) folder =
+        g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        tree_remove(inner);
+    }
+    g_rmdir(path);
+}
+
+void scratch_free(Scratch *scratch) {
+    tree_remove(scratch->folder);
     g_ptr_array_unref(scratch->paths);
     g_free(scratch->folder);
     g_free(scratch);

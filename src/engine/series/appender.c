@@ -422,7 +422,7 @@ SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, Tally ta
     return ref;
 }
 
-void appender_restore(Registry *registry, SeriesRef ref, int64_t epoch, float value) {
+void appender_put(Registry *registry, SeriesRef ref, int64_t epoch, float value) {
     RegistryEntry *entry = registry_entry(registry, ref);
     ring_set(registry->ring, ref, epoch, value);
     if (!isnan(value) && isnan(entry->last.value)) {

@@ -22,9 +22,11 @@ void appender_end(Registry *registry, SeriesRef ref, TimeMs time);
 void appender_prefetch(const Registry *registry, SeriesRef ref);
 
 /* For what a registry held before, as after a restart: a series as registry_info and registry_tally
- * last gave it, and its value in an epoch. The first takes `info`. */
+ * last gave it. Takes `info`. */
 SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, Tally tally);
-void appender_restore(Registry *registry, SeriesRef ref, int64_t epoch, float value);
+
+/* A finished value, of a series that has no samples of its own yet. */
+void appender_put(Registry *registry, SeriesRef ref, int64_t epoch, float value);
 
 typedef enum {
     TRACKS_REPLACE,  /* each is all that is known of the time that it spans */

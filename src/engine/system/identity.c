@@ -106,9 +106,19 @@ static bool names_relay(const SeriesInfo *info, const Label *label) {
                      strstr(label->value, "collector") || strstr(label->value, "pushgateway"));
 }
 
+/* One of 32 bits, the same for both cases of the key's first letter. */
+static uint32_t initial_bit(const char *key) {
+    return UINT32_C(1) << ((unsigned char)*key % 32);
+}
+
+/* This runs some twenty times for each series, and most keys fail by their first letter. */
 static const Label *label_find(const SeriesInfo *info, const char *const *keys) {
-    for (; info->label_count > 0 && *keys; keys++) {
-        const Label *label = label_named(info, *keys);
+    uint32_t initials = 0;
+    for (const Label *label = info->labels; label < info->labels + info->label_count; label++) {
+        initials |= initial_bit(label->key) | initial_bit(key_unexported(label->key));
+    }
+    for (; initials && *keys; keys++) {
+        const Label *label = initials & initial_bit(*keys) ? label_named(info, *keys) : NULL;
         if (label && !name_is_exporter(label->value) && !names_relay(info, label)) {
             return label;
         }

@@ -82,7 +82,7 @@ OtlpPoint *otlp_metric_add_point(OtlpMetric *metric) {
 
 OtlpSamples *otlp_samples_new(void) {
     OtlpSamples *samples = g_new(OtlpSamples, 1);
-    *samples = (OtlpSamples){string_table_new(), g_array_new(false, false, sizeof(OtlpSample))};
+    *samples = (OtlpSamples){string_table_new(), g_array_new(false, false, sizeof(OtlpSample)), 0};
     return samples;
 }
 
@@ -97,6 +97,7 @@ void otlp_samples_free(OtlpSamples *samples) {
 void otlp_samples_clear(OtlpSamples *samples) {
     string_table_clear(samples->names);
     g_array_set_size(samples->samples, 0);
+    samples->bytes = 0;
 }
 
 static char *name_sanitise(char *name) {
@@ -190,6 +191,7 @@ static void sample_add(Writer *writer, const char *suffix, const char *key, doub
                          is_rate ? OTLP_RATE : kind,
                          {writer->time, is_rate ? value / writer->seconds : value}};
     g_array_append_val(writer->samples->samples, sample);
+    writer->samples->bytes += sizeof sample + strlen(name);
 }
 
 static void explicit_buckets_add(Writer *writer, const OtlpPoint *point) {
@@ -269,7 +271,8 @@ size_t otlp_samples_add(OtlpSamples *samples, const OtlpAttributes *resource,
         for (guint i = 0; i < point->attributes->len; i += 2) {
             label_add(&writer, point->attributes->pdata[i], point->attributes->pdata[i + 1]);
         }
-        if (point->time_ns < EARLIEST_OTLP_NS || writer.label_bytes > LIMIT_NAME_BYTES ||
+        if (point->time_ns < EARLIEST_OTLP_NS || samples->bytes > LIMIT_DECODED_BYTES ||
+            writer.label_bytes > LIMIT_NAME_BYTES ||
             (metric->is_delta && (point->start_ns <= 0 || point->start_ns >= point->time_ns))) {
             rejected++;
         } else if (!point->has_no_value) {

@@ -61,6 +61,7 @@ typedef struct {
 typedef struct OtlpSamples {
     StringTable *names;
     GArray *samples; /* OtlpSample */
+    size_t bytes;    /* of all that was written for them, as if no name were shared */
 } OtlpSamples;
 
 OtlpSamples *otlp_samples_new(void);
@@ -69,6 +70,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OtlpSamples, otlp_samples_free)
 
 void otlp_samples_clear(OtlpSamples *samples);
 
-/* Returns how many points it had to leave out: those without a time, and deltas without a start. */
+/* Returns how many points it had to leave out: all past LIMIT_DECODED_BYTES, those without a time,
+ * and deltas without a start. */
 size_t otlp_samples_add(OtlpSamples *samples, const OtlpAttributes *resource,
                         const OtlpMetric *metric);

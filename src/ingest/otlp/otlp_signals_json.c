@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/limits.h"
 #include "base/number.h"
 #include "ingest/otlp/otlp_logs.h"
 #include "ingest/otlp/otlp_metrics.h"
@@ -16,6 +17,15 @@ typedef struct {
     GDestroyNotify free;
     size_t (*emit)(const SpanSink *sink, const OtlpAttributes *resource, const void *item);
 } Signal;
+
+/* Of what has to be held until the rest of its object has been read. */
+static void count_check(JsonCursor *json, guint count) {
+    if (count >= LIMIT_BATCH_SPANS) {
+        json->is_past_limit = true;
+        json_fail(json, "over a million points are in one metric, or records come before their "
+                        "resource, which is the limit; export smaller batches");
+    }
+}
 
 static void attributes_read(JsonCursor *json, OtlpAttributes *attributes) {
     for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
@@ -171,6 +181,7 @@ static void data_read(JsonCursor *json, OtlpMetric *metric) {
             for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
                 json_release(json);
                 point_read(json, otlp_metric_add_point(metric));
+                count_check(json, metric->points->len);
             }
         } else if (slice_equals(key, "aggregationTemporality")) {
             Slice text = json_text(json);
@@ -238,6 +249,7 @@ static void scopes_read(JsonCursor *json, Group *group) {
             for (bool listed = json_enter(json, '['); listed && json_next_item(json);) {
                 json_release(json);
                 g_ptr_array_add(group->waiting, group->signal->read(json));
+                count_check(json, group->waiting->len);
                 if (group->is_described) {
                     group_emit(json, group);
                 }

@@ -46,6 +46,9 @@ const Route ROUTES[] = {
     {"GET", "/api/v1/alerts", alerts_list, ROUTE_PRIVATE, ""},
     {"POST", "/api/v1/alerts", alerts_receive, ROUTE_PRIVATE, "instance"},
     {"POST", "/api/v1/write", write_receive, ROUTE_PUSH, "instance shard"},
+    {"POST", "/v1/traces", otlp_traces_receive, ROUTE_PUSH, "instance shard"},
+    {"POST", "/v1/metrics", otlp_metrics_receive, ROUTE_PUSH, "instance shard"},
+    {"POST", "/v1/logs", otlp_logs_receive, ROUTE_PUSH, "instance shard"},
     {0},
 };
 

@@ -58,7 +58,9 @@ Handler fleet_show;
 Handler groups_list;
 /* knowledge_api.c */
 Handler beliefs_show, models_list;
-/* push_api.c */
+/* otlp_api.c */
+Handler otlp_traces_receive, otlp_metrics_receive, otlp_logs_receive;
+/* remote_write_api.c */
 Handler write_receive;
 /* status_api.c */
 Handler status_show, slos_list, metrics_show, readiness_show;

@@ -3,8 +3,11 @@
  */
 #include "serve/receive/push_requests.h"
 
+#include <xxhash.h>
+
 #include "base/limits.h"
 #include "base/names.h"
+#include "engine/logs/secrets.h"
 #include "engine/series/appender.h"
 #include "ingest/prometheus/schedule.h"
 #include "serve/receive/pushes_state.h"
@@ -12,6 +15,8 @@
 
 #define FURTHEST_AHEAD_MS HOUR_MS
 #define LEAST_RING_LIMIT (64 * MEBIBYTE) /* since even one series takes whole tiles */
+#define SPAN_DELAY_MS (10 * SECOND_MS)   /* twice the time for which an SDK gathers a batch */
+#define MOST_UNSAVED_BYTES (64 * MEBIBYTE)
 enum { PREFETCH_SERIES = 8 };
 
 /* One request, while it holds the lock. */
@@ -131,5 +136,82 @@ PushReceipt pushes_take_write(Pushes *pushes, const WriteRequest *request, TimeM
         samples_take(&delivery, ref, samples, series[i].sample_count);
     }
     delivery.receipt.dropped[DROP_UNSUPPORTED] = request->histogram_count;
+    return delivery_end(&delivery);
+}
+
+static SeriesRef otlp_series_find(const Delivery *delivery, Slice name, const OtlpSample *sample) {
+    uint64_t key = XXH3_64bits(name.at, slice_length(name));
+    SeriesRef ref = registry_find_alias(delivery->registry, key);
+    if (ref == SERIES_UNKNOWN) {
+        SeriesInfo *info = series_info_new(name.at);
+        info->unit.per_second |= sample->kind == OTLP_RATE;
+        ref = series_admit(delivery, info, sample->kind == OTLP_TOTAL ? TALLY_COUNTER : TALLY_GAUGE,
+                           sample->sample.time);
+        registry_add_alias(delivery->registry, key, ref);
+    }
+    return ref;
+}
+
+PushReceipt pushes_take_samples(Pushes *pushes, const OtlpSamples *samples, size_t invalid,
+                                TimeMs now) {
+    Delivery delivery = delivery_begin(pushes, now);
+    delivery.receipt.dropped[DROP_INVALID] = invalid;
+    for (guint i = 0; i < samples->samples->len && !delivery.receipt.deferrals; i++) {
+        const OtlpSample *sample = &g_array_index(samples->samples, OtlpSample, i);
+        Slice name = string_table_text(samples->names, sample->name);
+        samples_take(&delivery, otlp_series_find(&delivery, name, sample), &sample->sample, 1);
+    }
+    return delivery_end(&delivery);
+}
+
+PushReceipt pushes_take_spans(Pushes *pushes, SpanBatch *batch, size_t invalid, TimeMs now) {
+    Delivery delivery = delivery_begin(pushes, now);
+    const Config *config = pushes->options->config;
+    size_t count = batch->spans->len;
+    if (count > 0 && !pushes->spans) {
+        pushes_start(pushes, PUSHES_USUAL_STEP_MS);
+        pushes->spans = pushed_spans_new(
+            delivery.registry, config->serve.delay_ms ? config->serve.delay_ms : SPAN_DELAY_MS,
+            live_memory_limit(config));
+    }
+    if (count == 0 || pushed_spans_add(pushes->spans, batch, now, pushes->complaints)) {
+        delivery.receipt = (PushReceipt){count, .dropped[DROP_INVALID] = invalid};
+    } else {
+        delivery.receipt.deferrals = 1;
+    }
+    return delivery_end(&delivery);
+}
+
+/* They are going to a disk, so their secrets are masked now. */
+static size_t lines_mask(Slice lines, bool keeps_secrets, GString *masked) {
+    size_t count = 0;
+    for (; !slice_is_empty(lines); count++) {
+        Slice line = slice_take_until(&lines, '\n');
+        while (!slice_is_empty(line)) {
+            Slice piece = {line.at, line.at + MIN(slice_length(line), SECRETS_MOST_BYTES)};
+            g_autofree char *hidden = keeps_secrets ? NULL : secrets_mask(piece, SECRET_MASK);
+            g_string_append_len(masked, hidden ? hidden : piece.at,
+                                hidden ? -1 : (gssize)slice_length(piece));
+            line.at = piece.end;
+        }
+        g_string_append_c(masked, '\n');
+    }
+    return count;
+}
+
+PushReceipt pushes_take_lines(Pushes *pushes, const GString *lines, size_t invalid, TimeMs now) {
+    Slice all = {lines->str, lines->str + lines->len};
+    g_autoptr(GString) masked = g_string_sized_new(lines->len);
+    size_t count = lines_mask(all, pushes->log_options->config->keeps_secrets, masked);
+    Delivery delivery = delivery_begin(pushes, now);
+    if (pushes->unsaved_lines->len > MOST_UNSAVED_BYTES) {
+        delivery.receipt.deferrals = 1;
+    } else {
+        delivery.receipt = (PushReceipt){count, .dropped[DROP_INVALID] = invalid};
+    }
+    if (delivery.receipt.taken > 0) {
+        pushes_add_lines(pushes, all, now);
+        g_string_append_len(pushes->unsaved_lines, masked->str, (gssize)masked->len);
+    }
     return delivery_end(&delivery);
 }

@@ -10,8 +10,7 @@
 
 #define PUSHED_LOG_NAME "pushed.log"
 #define PAUSE_MS SECOND_MS
-#define USUAL_STEP_MS (15 * SECOND_MS) /* without metrics to suggest one */
-#define KEPT_MS (15 * DAY_MS)          /* see baseline_earlier_windows */
+#define KEPT_MS (15 * DAY_MS) /* see baseline_earlier_windows */
 #define USUAL_DISK_LIMIT (10240 * MEBIBYTE)
 
 /* A save writes a whole epoch, however little of it is new: once a second, or less often with more
@@ -122,6 +121,7 @@ void pushes_free(Pushes *pushes) {
         refusals_free(pushes->refusals);
         g_string_free(pushes->unsaved_lines, true);
         g_string_free(pushes->saving, true);
+        pushed_spans_free(pushes->spans);
         log_reader_free(pushes->lines);
         registry_free(pushes->registry);
         series_match_free(pushes->match);
@@ -182,7 +182,10 @@ PushSupply pushes_survey(Pushes *pushes, TimeMs now, TimeMs step_ms, Notices *no
     g_autoptr(GMutexLocker) disk = g_mutex_locker_new(&pushes->disk_lock);
     g_mutex_lock(&pushes->lock);
     bool has_only_logs = pushes->lines && registry_series_count(pushes->registry) == 0;
-    pushes_start(pushes, step_ms ? step_ms : has_only_logs ? USUAL_STEP_MS : 0);
+    pushes_start(pushes, step_ms ? step_ms : has_only_logs ? PUSHES_USUAL_STEP_MS : 0);
+    if (pushes->spans) {
+        pushed_spans_settle(pushes->spans, now, notices);
+    }
     TimeMs step = step_of(pushes);
     PushSupply supply = {step, .is_flowing = ABS(now - pushes->fed) < PAUSE_MS,
                          .series_count = registry_series_count(pushes->registry)};

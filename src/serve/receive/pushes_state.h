@@ -2,9 +2,12 @@
 #pragma once
 
 #include "serve/receive/live_options.h"
+#include "serve/receive/pushed_spans.h"
 #include "serve/receive/pushes.h"
 #include "serve/receive/sample_log.h"
 #include "serve/receive/series_match.h"
+
+#define PUSHES_USUAL_STEP_MS (15 * SECOND_MS) /* without metrics to suggest one */
 
 struct Pushes {
     GMutex disk_lock; /* guards these four, and is taken first */
@@ -18,7 +21,8 @@ struct Pushes {
     LiveOptions *log_options; /* those at the start, which `lines` borrows */
     SeriesMatch *match;
     Registry *registry;
-    LogReader *lines; /* or NULL */
+    PushedSpans *spans; /* these two may be NULL */
+    LogReader *lines;
     GString *unsaved_lines;
     Refusals *refusals;
     PushReceipt receipts;

@@ -125,7 +125,7 @@ static void epoch_restore(GArray *lanes, const GString *payload, TimeMs time, Re
             lane->ref = lane_resolve(lane, registry, input);
         }
         if (lane->stored && series_ref_is_valid(lane->ref)) {
-            appender_restore(registry, lane->ref, epoch, value);
+            appender_put(registry, lane->ref, epoch, value);
         }
     }
 }

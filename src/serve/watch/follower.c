@@ -181,10 +181,24 @@ static bool rotations_read(Follower *follower, TimeMs since, GError **error) {
     return true;
 }
 
-Follower *follower_new(const char *path, const LogFileOptions *options, GError **error) {
-    g_autoptr(Follower) follower = g_new(Follower, 1);
+/* Its reader is NULL after an error. */
+static Follower *follower_make(const char *path, const LogFileOptions *options, GError **error) {
+    Follower *follower = g_new(Follower, 1);
     *follower = (Follower){g_strdup(path), log_reader_new(path, options, error),
                            .current.descriptor = -1, .renamed.descriptor = -1};
+    return follower;
+}
+
+Follower *follower_of_lines(const char *path, InputStream *lines, const LogFileOptions *options,
+                            GError **error) {
+    g_autoptr(Follower) follower = follower_make(path, options, error);
+    return follower->reader && log_reader_take_stream(follower->reader, lines, error)
+               ? g_steal_pointer(&follower)
+               : NULL;
+}
+
+Follower *follower_new(const char *path, const LogFileOptions *options, GError **error) {
+    g_autoptr(Follower) follower = follower_make(path, options, error);
     g_autoptr(InputStream) stream = follower->reader ? input_stream_open(path, error) : NULL;
     InputBlock text;
     if (!stream || !input_stream_peek(stream, HEAD_BYTES, &text, error)) {

@@ -12,6 +12,9 @@ typedef struct Follower Follower;
 /* Reads the file's rotations that were written within the options' `keep`, compressed or not, and
  * opens the file. One that is not plain text cannot be followed, and is read now. */
 Follower *follower_new(const char *path, const LogFileOptions *options, GError **error);
+/* Of lines that were made from the file, and are read now. */
+Follower *follower_of_lines(const char *path, InputStream *lines, const LogFileOptions *options,
+                            GError **error);
 void follower_free(Follower *follower);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Follower, follower_free)
 

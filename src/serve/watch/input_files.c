@@ -7,17 +7,22 @@
 #include "engine/series/appender.h"
 #include "engine/series/collection.h"
 #include "engine/series/survey.h"
+#include "ingest/files/span_file.h"
 #include "serve/watch/follower.h"
 #include "serve/watch/metrics_tail.h"
+#include "serve/watch/span_tracks.h"
+
+enum { HEAD_BYTES = 64 * 1024 };
 
 typedef struct {
     char *path;
     struct stat status; /* when it was last read */
     Follower *follower; /* if it is a log */
-    bool has_metrics;
-    MetricsTail *tail; /* if those can be followed */
-    TimeMs end;        /* just past their latest sample */
-    GArray *changes;   /* these two as in a Loader, or NULL */
+    InputStream *lines; /* the log records of OTLP, until they are read; or NULL */
+    bool has_metrics;   /* or spans */
+    MetricsTail *tail;  /* if those can be followed */
+    TimeMs end;         /* just past their latest sample */
+    GArray *changes;    /* these two as in a Loader, or NULL */
     GPtrArray *traces;
     GError *problem;
     bool is_named; /* by a pattern, at the last poll */
@@ -36,8 +41,8 @@ struct InputFiles {
     GArray *batches;
     GTree *files; /* File, by path: so a log comes before its rotations */
     EpochGrid grid;
-    TimeRange span;           /* of the metrics */
-    bool has_name_collisions; /* between files, which only reading them together tells apart */
+    TimeRange span;      /* of the metrics */
+    bool reads_together; /* files use one name for different series, or share traces */
 };
 
 static void file_free(void *data) {
@@ -45,6 +50,7 @@ static void file_free(void *data) {
     g_free(file->path);
     follower_free(file->follower);
     metrics_tail_free(file->tail);
+    input_stream_free(file->lines);
     g_clear_pointer(&file->changes, g_array_unref);
     g_clear_pointer(&file->traces, g_ptr_array_unref);
     g_clear_error(&file->problem);
@@ -124,20 +130,38 @@ static TimeMs log_reference(const InputFiles *files, TimeMs now) {
     return time_range_is_empty(files->span) ? now : files->span.end;
 }
 
+/* Returns whether it has spans, or else OTLP's logs or metrics. */
+static bool contents_read(File *file, Loader *loader) {
+    g_autoptr(InputStream) stream = input_stream_open(file->path, &file->problem);
+    InputBlock head;
+    if (!stream || !input_stream_peek(stream, HEAD_BYTES, &head, &file->problem)) {
+        return false;
+    }
+    bool has_spans = span_file_recognise(head) != SPANS_NONE;
+    loader_read_stream(loader, g_steal_pointer(&stream), &file->problem);
+    return has_spans;
+}
+
 /* An empty file cannot say what it is, unless it has rotations that can. */
 static void file_read(File *file, Loader *loader, GPtrArray *logs) {
     guint track_count = collection_tracks(loader->collection)->len;
+    bool has_spans = false;
+    g_clear_pointer(&file->lines, input_stream_free);
     g_clear_error(&file->problem);
     if (g_str_equal(file->path, "-") || (file->status.st_mode && !S_ISREG(file->status.st_mode))) {
         error_set(&file->problem, ERROR_INPUT,
                   "%s is not a file that can be followed; name one that is on a disk", file->path);
     } else if (file->status.st_mode && file->status.st_size == 0) {
         g_ptr_array_add(logs, file);
-    } else if (loader_read(loader, file->path, &file->problem) && loader->logs->len > 0) {
+    } else {
+        has_spans = contents_read(file, loader);
+        if (loader->logs->len > 0 && !file->problem) {
+            file->lines = has_spans ? g_ptr_array_steal_index(loader->logs, 0) : NULL;
+            g_ptr_array_add(logs, file);
+        }
         g_ptr_array_set_size(loader->logs, 0);
-        g_ptr_array_add(logs, file);
     }
-    file->has_metrics = collection_tracks(loader->collection)->len > track_count;
+    file->has_metrics = has_spans || collection_tracks(loader->collection)->len > track_count;
     file->end = 0;
     g_clear_pointer(&file->tail, metrics_tail_free);
     if (file->has_metrics) {
@@ -178,7 +202,7 @@ static void samples_keep(InputFiles *files, Loader *loader, TrackMode mode) {
     GPtrArray *tracks = collection_link(loader->collection, &files->options->read, renames);
     for (size_t i = 0; i < notices_warning_count(renames); i++) {
         notices_warn(loader->notices, "%s", notices_warning(renames, i));
-        files->has_name_collisions = true;
+        files->reads_together = true;
     }
     if (mode == TRACKS_REPLACE) {
         grid_refine(&files->grid, tracks);
@@ -193,7 +217,7 @@ static void samples_keep(InputFiles *files, Loader *loader, TrackMode mode) {
 static bool tail_follow(InputFiles *files, File *file) {
     bool is_whole = false;
     g_autoptr(GString) text =
-        file->tail && !files->has_name_collisions ? metrics_tail_read(file->tail, &is_whole) : NULL;
+        file->tail && !files->reads_together ? metrics_tail_read(file->tail, &is_whole) : NULL;
     InputStream *stream =
         text ? input_stream_from_bytes(file->path, text->str, text->len, NULL) : NULL;
     g_auto(Loader) loader = loader_make(files->options, NULL);
@@ -241,7 +265,7 @@ static bool metrics_have_changed(const InputFiles *files) {
     bool changed = false;
     EACH_FILE(files) {
         File copy = *(File *)g_tree_node_value(node);
-        changed |= copy.has_metrics && has_changed(&copy);
+        changed |= (copy.has_metrics || copy.status.st_size < 0) && has_changed(&copy);
     }
     return changed;
 }
@@ -264,11 +288,25 @@ static void failures_undo(InputFiles *files, const GPtrArray *read, Loader *load
         if (file->problem) {
             tail_follow(files, file);
         } else if (!loader_read(loader, file->path, &file->problem)) {
-            collection_free(loader->collection);
-            loader->collection = collection_new();
+            loader_clear(loader);
+            *loader = loader_make(files->options, notices);
             metrics_forget(files);
             return;
         }
+    }
+}
+
+static void spans_keep(InputFiles *files, Loader *loader) {
+    TimeMs given = files->options->read.step_ms;
+    g_autoptr(GError) failure = NULL;
+    files->reads_together = true;
+    loader->collection = loader->collection ? loader->collection : collection_new();
+    if (span_tracks_add(loader,
+                        given && given != files->grid.step_ms ? (EpochGrid){given, 0} : files->grid,
+                        loader->collection, &failure)) {
+        samples_keep(files, loader, TRACKS_REPLACE);
+    } else {
+        notices_warn(loader->notices, "the spans are left out: %s", failure->message);
     }
 }
 
@@ -276,7 +314,9 @@ static void log_open(InputFiles *files, File *file, TimeMs now) {
     LogFileOptions options = {.digest = {&files->options->logs, LOG_CELLS},
                               .read = &files->options->read,
                               .reference = log_reference(files, now)};
-    file->follower = follower_new(file->path, &options, &file->problem);
+    g_autoptr(InputStream) lines = g_steal_pointer(&file->lines);
+    file->follower = lines ? follower_of_lines(file->path, lines, &options, &file->problem)
+                           : follower_new(file->path, &options, &file->problem);
     if (file->follower && file->status.st_size == 0 &&
         time_range_is_empty(log_reader_span(follower_reader(file->follower)))) {
         g_clear_pointer(&file->follower, follower_free);
@@ -297,7 +337,7 @@ static void log_poll(File *file) {
 
 bool input_files_poll(InputFiles *files, TimeMs now, Notices *notices, GError **error) {
     files_list(files);
-    if (files->has_name_collisions && metrics_have_changed(files)) {
+    if (files->reads_together && metrics_have_changed(files)) {
         metrics_forget(files);
     }
     g_auto(Loader) loader = loader_make(files->options, notices);
@@ -317,6 +357,9 @@ bool input_files_poll(InputFiles *files, TimeMs now, Notices *notices, GError **
     }
     failures_undo(files, read, &loader);
     samples_keep(files, &loader, TRACKS_REPLACE);
+    if (loader.spans) {
+        spans_keep(files, &loader);
+    }
     for (guint i = 0; i < logs->len; i++) {
         if (!is_rotation(files, logs->pdata[i])) {
             log_open(files, logs->pdata[i], now);

@@ -1,0 +1,84 @@
+/* A pushed request, once it is decompressed. Its first byte says which: W for remote write, or T, M
+ * or L for OTLP's traces, metrics or logs in protobuf; G and S are for the decompressors. Each goes
+ * into an empty receiver, and what that then holds is observed. */
+#include <glib/gstdio.h>
+
+#include "base/decompress.h"
+#include "fuzz/fuzz.h"
+#include "ingest/otlp/otlp_protobuf.h"
+#include "serve/receive/push_requests.h"
+#include "serve/watch/outlook.h"
+
+enum { MOST_DECOMPRESSED = 1 << 20 };
+
+static void write_take(Pushes *pushes, const char *bytes, size_t size) {
+    g_auto(WriteRequest) request = {0};
+    GError *error = NULL;
+    if (fuzz_settle(write_request_read(&request, bytes, size, &error), &error)) {
+        pushes_take_write(pushes, &request, FUZZ_NOW_MS);
+    }
+}
+
+static void otlp_take(Pushes *pushes, OtlpSignal signal, const char *bytes, size_t size) {
+    g_autoptr(SpanBatch) batch = span_batch_new();
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(OtlpSamples) samples = otlp_samples_new();
+    GError *error = NULL;
+    if (fuzz_settle(otlp_protobuf_read(signal, bytes, size,
+                                       &(SpanSink){batch, lines, .samples = samples}, &error),
+                    &error)) {
+        pushes_take_samples(pushes, samples, 0, FUZZ_NOW_MS);
+        pushes_take_spans(pushes, batch, 0, FUZZ_NOW_MS);
+        pushes_take_lines(pushes, lines, 0, FUZZ_NOW_MS);
+    }
+}
+
+static void window_observe(const Config *config, Pushes *pushes) {
+    static Store *store;
+    store = store ? store : store_open(":memory:", STORE_CREATE, NULL);
+    g_autoptr(Intake) intake = intake_new(config, (IntakeOptions){.pushes = pushes}, NULL);
+    intake_survey(intake, FUZZ_NOW_MS + HOUR_MS, NULL, NULL);
+    TimeRange window = {FUZZ_NOW_MS - HOUR_MS, FUZZ_NOW_MS};
+    g_autoptr(Observations) observations = NULL;
+    if (intake_supply(intake).step_ms && intake_move(intake, window, false, NULL, NULL)) {
+        intake_observe(intake, window, SCOPE_ALL, store, &observations, NULL, NULL);
+    }
+}
+
+static void folder_remove(const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        folder_remove(path);
+    }
+    g_remove(folder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *bytes = (const char *)data + (size > 0);
+    const char *kinds = "TMLWGS";
+    const char *kind = size > 0 && *data ? strchr(kinds, *data) : NULL;
+    if (!kind || *kind == 'G' || *kind == 'S') {
+        g_autoptr(GString) out = g_string_new(NULL);
+        GError *error = NULL;
+        fuzz_settle((kind && *kind == 'G' ? gzip_decompress : snappy_decompress)(
+                        bytes, size - (size > 0), MOST_DECOMPRESSED, out, &error),
+                    &error);
+        return 0;
+    }
+    g_autofree char *folder = g_dir_make_tmp("culprit-XXXXXX", NULL);
+    g_autoptr(Config) config = config_ref(fuzz_config());
+    config->store = g_build_filename(folder, "s.db", NULL);
+    Pushes *pushes = pushes_open(config, NULL);
+    if (*kind == 'W') {
+        write_take(pushes, bytes, size - 1);
+    } else {
+        otlp_take(pushes, (OtlpSignal)(kind - kinds), bytes, size - 1);
+    }
+    window_observe(config, pushes);
+    pushes_free(pushes);
+    pushes_free(pushes_open(config, NULL)); /* from what it wrote */
+    g_clear_pointer(&config->store, g_free);
+    folder_remove(folder);
+    return 0;
+}
