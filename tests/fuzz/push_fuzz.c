@@ -34,8 +34,7 @@ static void otlp_take(Pushes *pushes, OtlpSignal signal, const char *bytes, size
 }
 
 static void window_observe(const Config *config, Pushes *pushes) {
-    static Store *store;
-    store = store ? store : store_open(":memory:", STORE_CREATE, NULL);
+    g_autoptr(Store) store = store_open(config->store, STORE_CREATE, NULL);
     g_autoptr(Intake) intake = intake_new(config, (IntakeOptions){.pushes = pushes}, NULL);
     intake_survey(intake, FUZZ_NOW_MS + HOUR_MS, NULL, NULL);
     TimeRange window = {FUZZ_NOW_MS - HOUR_MS, FUZZ_NOW_MS};
