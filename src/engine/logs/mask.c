@@ -106,12 +106,14 @@ static char closing_of_data(Slice text, const GString *before) {
     return listed && slice_take(&text, "]") ? ']' : '\0';
 }
 
-static bool is_tracing_key(Slice field) {
-    static const char *const keys[] = {"traceid", "spanid", "trace_id", "span_id", NULL};
-    return slice_is_among(field, keys);
+/* "TraceID:", "requestId:", "span_id". */
+static bool is_key_of_id(Slice field) {
+    return slice_length(field) > strlen("_id") &&
+           (slice_ends_with(field, "ID") || slice_ends_with(field, "Id") ||
+            slice_ends_with(field, "_id"));
 }
 
-/* A thread in brackets, a logger's dotted name, a trace id or a mere separator. */
+/* A thread in brackets, a logger's dotted name, a labelled id or a mere separator. */
 static bool take_header_field(Slice *text) {
     Slice rest = *text;
     if (*rest.at == '[') {
@@ -124,7 +126,7 @@ static bool take_header_field(Slice *text) {
         Slice field = {text->at, rest.at - (rest.at > text->at && rest.at[-1] == ':')};
         bool known = slice_has(field, '.') && slice_last(field) != '.' && !slice_has(field, '(') &&
                      !slice_has(field, '=') && !word_names_exception(field);
-        if (is_tracing_key(field) && slice_take(&rest, " 0")) {
+        if (is_key_of_id(field) && slice_take(&rest, " 0")) {
             known = true;
         }
         if (!known && !slice_is_empty(field) && !slice_is_all(field, G_ASCII_PUNCT)) {

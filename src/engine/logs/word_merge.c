@@ -47,9 +47,10 @@ static bool has_variable(Slice gap) {
     return memmem(gap.at, slice_length(gap), MASK, strlen(MASK)) != NULL;
 }
 
-/* Not one that is part of the word, as in "LOCAL(<*>)". */
+/* Not one that is part of the word, as in "LOCAL(<*>)" or "worker[<*>]". */
 static bool has_own_variable(Slice gap) {
-    return has_variable(gap) && !slice_starts_with(gap, "(" MASK ")");
+    return has_variable(gap) && !slice_starts_with(gap, "(" MASK ")") &&
+           !slice_starts_with(gap, "[" MASK "]");
 }
 
 static bool is_key(const Shape *shape, size_t index) {

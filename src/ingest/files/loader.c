@@ -129,6 +129,10 @@ bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
         return tool_table_read(stream, tool, separator, options, loader->collection,
                                loader->notices, error);
     }
+    if (log_file_recognise(head, &loader->options->logs)) {
+        g_ptr_array_add(loader->logs, g_steal_pointer(&stream));
+        return true;
+    }
     if (!table_formats_check(options, input_stream_name(stream), head, error)) {
         return false;
     }

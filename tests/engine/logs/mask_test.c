@@ -16,6 +16,7 @@ TEST(masks_what_looks_variable) {
         {"I/O error in pool.close()", "I/O error in pool.close()"},
         {"[worker 0] com.shop.Cart - added", "added"},
         {"订单0保存成功，耗时0", "订单<*>保存成功，耗时<*>"},
+        {"requestId: 0 ends at 0:0 UTC", "ends at <*>"},
         {"café0 fermé", "<*> fermé"},
         {"[   main] c.shop.Cart   : added", "added"},
         {"shop/cart.go:0\titem added", "item added"},

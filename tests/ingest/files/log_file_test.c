@@ -131,6 +131,19 @@ TEST(times_that_may_be_hours_or_months_off_are_refused) {
     }
 }
 
+TEST(a_log_in_cells_is_no_table_of_metrics) {
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (int i = 0; i < 30; i++) {
+        g_string_append_printf(
+            log,
+            "2026-03-02 09:%02d:00.000 UTC,,,7%d,,65e.20,1,,2026-03-02 08:00:00 UTC,,0,"
+            "ERROR,53100,\"disk full\",,,,,,,,,\"\",\"checkpointer\",,0\n",
+            i, i);
+    }
+    g_autoptr(Loaded) loaded = load_files(NULL, (const char *[]){"db.csv", log->str, NULL});
+    assert_contains(loaded_messages(loaded, "disk full"), "db");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_files_name_tells_its_component),
@@ -142,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_file_without_times_is_refused),
         cmocka_unit_test(a_log_that_rotation_left_empty_does_not_stop_a_run),
         cmocka_unit_test(times_that_may_be_hours_or_months_off_are_refused),
+        cmocka_unit_test(a_log_in_cells_is_no_table_of_metrics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
