@@ -6,6 +6,7 @@
 #include "report/confidences.h"
 #include "report/figures.h"
 #include "report/json_fields.h"
+#include "report/reasoning.h"
 #include "report/seen_before.h"
 #include "store/exhibit_records.h"
 
@@ -116,6 +117,7 @@ void diagnosis_write_json_members(JsonWriter *writer, const Diagnosis *diagnosis
     json_write_chances(writer, "sensors", "confidence", diagnosis->confidences.sensors);
     write_load(writer, diagnosis);
     blind_spots_write_json(writer, diagnosis->blind_spots);
+    reasoning_write_json(writer, diagnosis);
     seen_before_write_json(writer, diagnosis);
 
     json_begin_object(writer, "baseline");

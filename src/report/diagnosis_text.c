@@ -13,6 +13,7 @@
 #include "report/evidence_text.h"
 #include "report/figures.h"
 #include "report/grid.h"
+#include "report/reasoning.h"
 #include "report/seen_before.h"
 
 enum { MOST_SUSPECTS = 3, MOST_LISTED_INCIDENTS = 20 };
@@ -249,6 +250,7 @@ void diagnosis_write_answer(Page *page, const Diagnosis *diagnosis) {
     write_title(page, diagnosis);
     page_end_line(page);
     write_answer(page, diagnosis);
+    reasons_write_text(page, diagnosis);
     if (diagnosis->objective.text) {
         write_objective(page, &diagnosis->objective);
     }
@@ -264,6 +266,7 @@ const char *diagnosis_evidence_label(const Diagnosis *diagnosis) {
 }
 
 void diagnosis_write_context(Page *page, const Diagnosis *diagnosis) {
+    timeline_write_text(page, diagnosis);
     seen_before_write_text(page, diagnosis);
     blind_spots_write_text(page, diagnosis->blind_spots);
     write_basis(page, diagnosis);

@@ -4,6 +4,7 @@
 
 #include "base/id.h"
 #include "base/json_writer.h"
+#include "report/diagnosis_json.h"
 #include "report/diagnosis_text.h"
 #include "report/figures.h"
 
@@ -12,21 +13,13 @@ char *explanation_json(const Explanation *explanation) {
     json_begin_object(writer, NULL);
     json_write_string(writer, "component", explanation->component);
     json_write_float(writer, "probability", (float)explanation->probability);
-    json_begin_array(writer, "reasons");
-    for (guint i = 0; i < explanation->reasons->len; i++) {
-        const KeptReason *reason = &g_array_index(explanation->reasons, KeptReason, i);
-        json_begin_object(writer, NULL);
-        json_write_string(writer, "text", reason->text);
-        json_write_float(writer, "weight", (float)reason->weight);
-        json_write_string(writer, "series", reason->series);
-        json_end_object(writer);
-    }
-    json_end_array(writer);
+    json_write_reasons(writer, explanation->reasons);
     json_begin_array(writer, "not_measured");
     for (guint i = 0; i < explanation->not_measured->len; i++) {
         json_write_string(writer, NULL, explanation->not_measured->pdata[i]);
     }
     json_end_array(writer);
+    json_write_string(writer, "instead", explanation->instead);
     json_write_bool(writer, "weighed", explanation->is_weighed);
     json_end_object(writer);
     return json_writer_finish(writer);
@@ -35,11 +28,12 @@ char *explanation_json(const Explanation *explanation) {
 static void side_write(Page *page, const char *label, const GArray *reasons, bool is_against) {
     size_t count = 0;
     for (guint i = 0; i < reasons->len; i++) {
-        const KeptReason *reason = &g_array_index(reasons, KeptReason, i);
-        if ((reason->weight < 0) == is_against) {
+        const Reason *reason = &g_array_index(reasons, Reason, i);
+        if ((reason->weight <= 0) == is_against) {
             page_label(page, count++ ? "" : label);
             if (!isnan(reason->weight)) {
-                page_write(page, INK_STRONG, "%+.1f  ", reason->weight);
+                page_write(page, INK_STRONG, reason->weight == 0 ? "% .1f  " : "%+.1f  ",
+                           reason->weight);
             }
             page_put(page, INK_PLAIN, reason->text);
             page_end_line(page);
@@ -63,7 +57,7 @@ void explanation_write_text(Page *page, const Explanation *explanation,
                id_text(diagnosis->id).digits, headline);
     page_end_line(page);
     page_end_line(page);
-    side_write(page, explanation->is_weighed ? "For" : "Moved", explanation->reasons, false);
+    side_write(page, explanation->is_weighed ? "For" : "Seen", explanation->reasons, false);
     if (explanation->is_weighed) {
         side_write(page, "Against", explanation->reasons, true);
     }
@@ -72,10 +66,15 @@ void explanation_write_text(Page *page, const Explanation *explanation,
         page_put(page, INK_PLAIN, explanation->not_measured->pdata[i]);
         page_end_line(page);
     }
+    if (explanation->instead) {
+        page_label(page, "Instead");
+        page_put(page, INK_PLAIN, explanation->instead);
+        page_end_line(page);
+    }
     page_end_line(page);
     page_write(page, INK_FAINT, "%s",
                explanation->is_weighed
                    ? "Each figure is what that evidence adds to the log-odds."
-                   : "This incident kept only what moved most, and not how it was weighed.");
+                   : "This incident has not kept how its evidence was weighed.");
     page_end_line(page);
 }

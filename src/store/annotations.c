@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "base/text.h"
 #include "engine/diagnosis/review.h"
+#include "store/explaining.h"
 #include "store/incident_rows.h"
 
 /* "db/disk + web" in `component` becomes a component, a part and the other faults. */
@@ -16,18 +17,30 @@ static void faults_spell_out(Annotation *change) {
     }
 }
 
-bool store_annotate(Store *store, uint64_t id, const Annotation *change, GError **error) {
+bool store_annotate_telling(Store *store, uint64_t id, const Annotation *change, Notices *notices,
+                            GError **error) {
     g_auto(Annotation) spelled_out = annotation_copy(change);
     faults_spell_out(&spelled_out);
     sql_begin(store, SQL_WRITE);
     int64_t number = incident_need(store, id);
+    g_auto(Annotation) before = annotation_read(store, number);
     annotation_change(store, number, &spelled_out);
-    g_auto(Annotation) result = annotation_read(store, number);
+    g_auto(Annotation) after = annotation_read(store, number);
     GError *failure = NULL;
-    if (!annotation_truth(&result, &(Truth){0}, &failure) && failure) {
+    if (!annotation_truth(&after, &(Truth){0}, &failure) && failure) {
         sql_abandon(store, failure);
     }
+    if (g_strcmp0(before.component, after.component) != 0 ||
+        g_strcmp0(before.part, after.part) != 0 || g_strcmp0(before.also, after.also) != 0) {
+        Truth former = {0};
+        dependents_rerank(store, number, annotation_truth(&before, &former, NULL) ? &former : NULL,
+                          notices);
+    }
     return sql_end(store, error);
+}
+
+bool store_annotate(Store *store, uint64_t id, const Annotation *change, GError **error) {
+    return store_annotate_telling(store, id, change, NULL, error);
 }
 
 static int64_t label_count(Store *store, const char *label) {

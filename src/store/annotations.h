@@ -7,6 +7,10 @@
 #include "engine/belief/expertise.h"
 #include "store/incidents.h"
 
+/* As store_annotate, with a notice for each other incident whose cause changes with it. */
+bool store_annotate_telling(Store *store, uint64_t id, const Annotation *change, Notices *notices,
+                            GError **error);
+
 /* Warns of what in the incident's annotation looks like a slip, among the fields that `change`
  * gives: a component or part that it does not have, or a new label that is nearly another.
  * `expertise` may be NULL. */

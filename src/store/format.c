@@ -76,6 +76,8 @@ const char *const FORMAT_STEPS[FORMAT_VERSION] = {
     "INSERT INTO keywords SELECT incident, coalesce(diagnosis ->> '$.causes[0].part', '')\n"
     "  FROM evidence JOIN incidents ON incident = number\n"
     "  WHERE cause IS NOT NULL AND json_valid(diagnosis);\n"
+    "CREATE TABLE reranked (\n"
+    "  incident INTEGER PRIMARY KEY REFERENCES incidents ON DELETE CASCADE);\n"
     "CREATE TABLE learned_bounds (\n"
     "  incident TEXT NOT NULL REFERENCES incidents (id) ON DELETE CASCADE,\n"
     "  subject TEXT NOT NULL, low REAL NOT NULL, high REAL NOT NULL,\n"

@@ -21,7 +21,7 @@ int64_t incident_find_same(Store *store, const Diagnosis *diagnosis, int64_t las
                            SQL_INTEGER(diagnosis->marked)));
 }
 
-static const char *cause_of(const Diagnosis *diagnosis) {
+const char *incident_cause(const Diagnosis *diagnosis) {
     bool blamed =
         (diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT) &&
         diagnosis->suspects->len > 0;
@@ -35,7 +35,7 @@ int64_t incident_find_beginning(Store *store, const Diagnosis *diagnosis) {
                            " AND cause IS ?6 ORDER BY end_ms DESC LIMIT 1",
                            OVERLAPPING_VALUES(diagnosis),
                            SQL_TEXT(verdict_name(diagnosis->verdict)),
-                           SQL_TEXT(cause_of(diagnosis))));
+                           SQL_TEXT(incident_cause(diagnosis))));
 }
 
 int64_t incident_find(Store *store, uint64_t id) {
@@ -45,7 +45,7 @@ int64_t incident_find(Store *store, uint64_t id) {
 /* What a report says of the cause, beside its component. The caller frees it. */
 static char *keywords_format(const Diagnosis *diagnosis) {
     GString *words = g_string_new(NULL);
-    for (guint i = 0; i < diagnosis->suspects->len && cause_of(diagnosis); i++) {
+    for (guint i = 0; i < diagnosis->suspects->len && incident_cause(diagnosis); i++) {
         const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
         if (i == 0 || suspect->probability >= LIKELY) {
             g_string_append_printf(words, "%s %s %s ", suspect->component,
@@ -70,7 +70,7 @@ int64_t incident_write(Store *store, int64_t number, const Diagnosis *diagnosis)
         " slo = ?2, start_ms = ?3, end_ms = ?4, verdict = ?5, cause = ?6, marked = ?9"
         " RETURNING number",
         OVERLAPPING_VALUES(diagnosis), SQL_TEXT(verdict_name(diagnosis->verdict)),
-        SQL_TEXT(cause_of(diagnosis)), SQL_ID(diagnosis->id), SQL_INTEGER(number),
+        SQL_TEXT(incident_cause(diagnosis)), SQL_ID(diagnosis->id), SQL_INTEGER(number),
         SQL_INTEGER(diagnosis->marked)));
     g_autofree char *words = keywords_format(diagnosis);
     query_run(QUERY(store, "REPLACE INTO keywords (incident, words) VALUES (?, ?)",

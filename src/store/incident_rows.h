@@ -15,6 +15,9 @@ int64_t incident_find_same(Store *store, const Diagnosis *diagnosis, int64_t las
  * "now"; or 0. */
 int64_t incident_find_beginning(Store *store, const Diagnosis *diagnosis);
 
+/* The component that it blames, or NULL. */
+const char *incident_cause(const Diagnosis *diagnosis);
+
 /* 0 if there is none. */
 int64_t incident_find(Store *store, uint64_t id);
 /* The same, but that is a failure. */

@@ -40,8 +40,7 @@ static const char *subject_of(Signal signal) {
     return words[signal];
 }
 
-/* "db's disk went from 15% to 90%". NULL if the row has nothing to add to its term's words. */
-static char *row_format(const EvidenceRow *row) {
+char *evidence_row_format(const EvidenceRow *row) {
     if (!row->series || row->signal == SIGNAL_SILENCE) {
         return NULL;
     }
@@ -103,7 +102,7 @@ GArray *reasons_find(const Ranking *ranking, size_t component, size_t most) {
     for (guint i = 0; i < MIN(groups->len, most); i++) {
         Group group = g_array_index(groups, Group, i);
         if (fabs(group.weight) >= LEAST_WEIGHT) {
-            g_autofree char *fact = group.row ? row_format(group.row) : NULL;
+            g_autofree char *fact = group.row ? evidence_row_format(group.row) : NULL;
             Reason reason = {g_strjoin(": ", weight_phrase(group.heaviest), fact, NULL),
                              group.weight,
                              group.row && group.row->metric ? g_strdup(group.row->series) : NULL};

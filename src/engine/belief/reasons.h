@@ -15,3 +15,7 @@ GArray *reasons_new(void);
 /* Up to `most`, the heaviest first, for a component of the ranking's view. The terms that one row
  * feeds are one reason. */
 GArray *reasons_find(const Ranking *ranking, size_t component, size_t most);
+
+/* "disk of db, 15% -> 90%". NULL if the row has nothing to add to its signal. The caller frees it.
+ */
+char *evidence_row_format(const EvidenceRow *row);

@@ -39,6 +39,7 @@ static Diagnosis *diagnosis_open(const DiagnosisRun *run, const Window *window,
     Diagnosis *diagnosis = diagnosis_new();
     diagnosis->instance = g_strdup(options->instance ? options->instance : DEFAULT_INSTANCE);
     diagnosis->time = window->time;
+    diagnosis->marked = !time_range_is_empty(options->incident);
     diagnosis->baseline =
         (BaselineSummary){.span = epoch_set_span(baseline, run->observations->frame),
                           .epoch_count = baseline->count,

@@ -3,14 +3,14 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/names.h"
 #include "base/quantity.h"
 #include "base/text.h"
+#include "engine/diagnosis/aspects.h"
+#include "engine/diagnosis/reranking.h"
 #include "engine/diagnosis/review.h"
 
-static void kept_reason_clear(void *data) {
-    g_free(((KeptReason *)data)->text);
-    g_free(((KeptReason *)data)->series);
-}
+enum { MOST_REASONS = 8 };
 
 /* Borrowed. */
 static const char *component_find(const Diagnosis *diagnosis, const char *typed, GError **error) {
@@ -42,12 +42,20 @@ static const char *component_find(const Diagnosis *diagnosis, const char *typed,
     return NULL;
 }
 
-static double kept_probability(const Diagnosis *diagnosis, const char *component) {
+static const Suspect *suspect_named(const Diagnosis *diagnosis, const char *component) {
     for (guint i = 0; i < diagnosis->suspects->len; i++) {
         const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
         if (g_str_equal(suspect->component, component)) {
-            return suspect->probability;
+            return suspect;
         }
+    }
+    return NULL;
+}
+
+static double kept_probability(const Diagnosis *diagnosis, const char *component) {
+    const Suspect *suspect = suspect_named(diagnosis, component);
+    if (suspect) {
+        return suspect->probability;
     }
     for (guint i = 0; i < diagnosis->exhibits.components->len; i++) {
         const ShownComponent *shown =
@@ -66,18 +74,18 @@ static void moves_list(const Diagnosis *diagnosis, const char *component, GArray
         if (g_str_equal(symptom->component, component)) {
             g_autofree char *from = quantity_format(symptom->baseline, symptom->unit);
             g_autofree char *to = quantity_format(symptom->incident, symptom->unit);
-            KeptReason reason = {symptom->message
-                                     ? g_strdup_printf("the log message \"%s\", %s -> %s",
-                                                       symptom->message, from, to)
-                                     : g_strdup_printf("%s, %s -> %s", symptom->series, from, to),
-                                 NAN, g_strdup(symptom->series)};
+            Reason reason = {symptom->message
+                                 ? g_strdup_printf("the log message \"%s\", %s -> %s",
+                                                   symptom->message, from, to)
+                                 : g_strdup_printf("%s, %s -> %s", symptom->series, from, to),
+                             NAN, g_strdup(symptom->series)};
             g_array_append_val(reasons, reason);
         }
     }
     for (guint i = 0; i < diagnosis->changes->len; i++) {
         const Change *change = &g_array_index(diagnosis->changes, NotedChange, i).change;
         if (g_strcmp0(change->component, component) == 0) {
-            KeptReason reason = {
+            Reason reason = {
                 g_strdup_printf("a change (%s): %s", change_kind_name(change->kind), change->text),
                 NAN, NULL};
             g_array_append_val(reasons, reason);
@@ -94,23 +102,98 @@ static void blind_spots_list(const Diagnosis *diagnosis, Explanation *explanatio
     }
 }
 
-Explanation *explanation_new(const Diagnosis *diagnosis, const char *component, GError **error) {
+/* The kept reasons are those that the report gave, whatever has been learned since. */
+static void reasons_weigh(const Diagnosis *diagnosis, const GArray *lessons,
+                          Explanation *explanation) {
+    const Suspect *suspect = suspect_named(diagnosis, explanation->component);
+    if (suspect && suspect->reasons) {
+        for (guint i = 0; i < suspect->reasons->len; i++) {
+            const Reason *kept = &g_array_index(suspect->reasons, Reason, i);
+            Reason reason = {g_strdup(kept->text), kept->weight, g_strdup(kept->series)};
+            g_array_append_val(explanation->reasons, reason);
+        }
+        return;
+    }
+    RankingModel model = ranking_model_train(lessons);
+    g_autoptr(Ranking) ranking = ranking_new(diagnosis->table, &model);
+    size_t c = system_view_find(ranking->view, name_intern(explanation->component));
+    if (c != NO_COMPONENT) {
+        g_array_unref(explanation->reasons);
+        explanation->reasons = reasons_find(ranking, c, MOST_REASONS);
+        if (isnan(explanation->probability)) {
+            explanation->probability = ranking->beliefs.origins[c].faulty;
+        }
+    }
+}
+
+/* What did not move adds nothing to the odds, and is often the whole answer to "why not?". */
+static void aspects_list(const EvidenceTable *table, Explanation *explanation) {
+    g_autofree char *still = aspects_format(table, explanation->component, ASPECT_STILL);
+    g_autofree char *lacking = aspects_format(table, explanation->component, ASPECT_UNMEASURED);
+    if (still) {
+        Reason reason = {g_strconcat("no trouble shows in its ", still, NULL),
+                         explanation->is_weighed ? 0 : NAN, NULL};
+        g_array_append_val(explanation->reasons, reason);
+    }
+    if (lacking) {
+        g_ptr_array_add(explanation->not_measured, g_strconcat("its ", lacking, NULL));
+    }
+}
+
+static char *rival_format(const Diagnosis *diagnosis, const Explanation *explanation) {
+    if (diagnosis->verdict == VERDICT_WORKLOAD) {
+        return g_strdup("a change in the load is likelier");
+    }
+    const Suspect *first = (const Suspect *)diagnosis->suspects->data;
+    bool blames = diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT;
+    if (!blames || diagnosis->suspects->len == 0 || explanation->probability >= CHANCE_LIKELY ||
+        g_str_equal(first->component, explanation->component)) {
+        return NULL;
+    }
+    const Reason *best = NULL;
+    for (guint i = 0; first->reasons && i < first->reasons->len && !best; i++) {
+        const Reason *reason = &g_array_index(first->reasons, Reason, i);
+        best = reason->weight > 0 ? reason : NULL;
+    }
+    return g_strconcat(first->component, " is likelier", best ? ", since " : NULL,
+                       best ? best->text : NULL, NULL);
+}
+
+static bool table_has(const EvidenceTable *table, const char *component) {
+    bool has = false;
+    for (guint i = 0; table && i < table->components->len; i++) {
+        has |= g_str_equal(g_array_index(table->components, EvidenceComponent, i).name, component);
+    }
+    return has;
+}
+
+Explanation *explanation_new(const Diagnosis *diagnosis, const char *component,
+                             const GArray *lessons, GError **error) {
     const char *name = component_find(diagnosis, component, error);
     if (!name) {
         return NULL;
     }
+    bool has_rows = table_has(diagnosis->table, name);
     Explanation *explanation = g_new(Explanation, 1);
     *explanation = (Explanation){g_strdup(name), kept_probability(diagnosis, name),
-                                 g_array_new(false, false, sizeof(KeptReason)),
-                                 g_ptr_array_new_with_free_func(g_free), false};
-    g_array_set_clear_func(explanation->reasons, kept_reason_clear);
-    moves_list(diagnosis, name, explanation->reasons);
+                                 reasons_new(),  g_ptr_array_new_with_free_func(g_free),
+                                 NULL,           has_rows && diagnosis_can_rerank(diagnosis)};
+    if (explanation->is_weighed) {
+        reasons_weigh(diagnosis, lessons, explanation);
+    } else {
+        moves_list(diagnosis, name, explanation->reasons);
+    }
+    if (has_rows) {
+        aspects_list(diagnosis->table, explanation);
+    }
     blind_spots_list(diagnosis, explanation);
+    explanation->instead = rival_format(diagnosis, explanation);
     return explanation;
 }
 
 void explanation_free(Explanation *explanation) {
     g_free(explanation->component);
+    g_free(explanation->instead);
     g_array_unref(explanation->reasons);
     g_ptr_array_unref(explanation->not_measured);
     g_free(explanation);

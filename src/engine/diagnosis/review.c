@@ -23,22 +23,28 @@ Review review_of(const Diagnosis *diagnosis) {
     return agrees ? REVIEW_CONFIRMED : REVIEW_CORRECTED;
 }
 
-static void name_add(GPtrArray *names, char *name) {
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL)) {
-        g_ptr_array_add(names, name);
+static void name_add(GPtrArray *names, GHashTable *seen, const char *name) {
+    if (g_hash_table_add(seen, (char *)name)) {
+        g_ptr_array_add(names, (char *)name);
     }
 }
 
 GPtrArray *diagnosis_components(const Diagnosis *diagnosis) {
     GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < diagnosis->suspects->len; i++) {
-        name_add(names, g_array_index(diagnosis->suspects, Suspect, i).component);
+        name_add(names, seen, g_array_index(diagnosis->suspects, Suspect, i).component);
     }
     for (guint i = 0; i < diagnosis->exhibits.components->len; i++) {
-        name_add(names, g_array_index(diagnosis->exhibits.components, ShownComponent, i).name);
+        name_add(names, seen,
+                 g_array_index(diagnosis->exhibits.components, ShownComponent, i).name);
     }
     for (guint i = 0; i < diagnosis->symptoms->len; i++) {
-        name_add(names, g_array_index(diagnosis->symptoms, Symptom, i).component);
+        name_add(names, seen, g_array_index(diagnosis->symptoms, Symptom, i).component);
+    }
+    for (guint i = 0; diagnosis->table && i < diagnosis->table->components->len; i++) {
+        name_add(names, seen,
+                 g_array_index(diagnosis->table->components, EvidenceComponent, i).name);
     }
     return names;
 }
@@ -52,7 +58,8 @@ static void component_check(const Diagnosis *diagnosis, const char *component, N
     if (nearest.word && nearest.distance == 0) {
         return;
     }
-    bool has_all = diagnosis->exhibits.components->len > 0 && diagnosis->exhibits.omitted == 0;
+    bool has_all = diagnosis->exhibits.components->len > 0 &&
+                   names->len >= diagnosis->exhibits.components->len + diagnosis->exhibits.omitted;
     g_autofree char *shown = text_excerpt(component, -1);
     g_autofree char *near = nearest_word_is_close(&nearest) ? text_excerpt(nearest.word, -1) : NULL;
     g_autofree char *advice =

@@ -2,11 +2,14 @@
 
 #include "base/id.h"
 #include "base/quantity.h"
+#include "engine/diagnosis/runner_up.h"
 #include "report/diagnosis_text.h"
+#include "report/reasoning.h"
 #include "report/seen_before.h"
 #include "serve/mcp/tool_call.h"
 
-enum { MOST_CAUSES = 3, MOST_SYMPTOMS = 6, MOST_CHANGES = 3, MOST_GAPS = 5, MOST_REASONS = 8 };
+enum { MOST_CAUSES = 3, MOST_SYMPTOMS = 6, MOST_CHANGES = 3, MOST_GAPS = 5, MOST_REASONS = 9 };
+enum { LEADING_REASONS = 2 };
 
 static const double WORTH_NAMING = 0.01;
 
@@ -36,7 +39,7 @@ static void objective_write(JsonWriter *writer, const ObjectiveSummary *objectiv
 static void reasons_write(JsonWriter *writer, const GArray *reasons, size_t most) {
     json_begin_array(writer, "reasons");
     for (size_t i = 0; i < MIN(reasons->len, most); i++) {
-        const KeptReason *reason = &g_array_index(reasons, KeptReason, i);
+        const Reason *reason = &g_array_index(reasons, Reason, i);
         json_begin_object(writer, NULL);
         text_write(writer, "text", reason->text);
         rounded_write(writer, "weight", reason->weight);
@@ -56,6 +59,9 @@ static void causes_write(JsonWriter *writer, const GArray *suspects) {
             text_write(writer, "part", suspect->part);
             text_write(writer, "replica", suspect->replica);
             rounded_write(writer, "probability", suspect->probability);
+            if (suspect->reasons) {
+                reasons_write(writer, suspect->reasons, i == 0 ? LEADING_REASONS : 1);
+            }
             json_end_object(writer);
         }
     }
@@ -95,6 +101,20 @@ static void changes_write(JsonWriter *writer, const GArray *changes) {
     }
     json_end_array(writer);
     omitted_write(writer, "more_changes", changes->len, MOST_CHANGES);
+}
+
+static void timeline_write(JsonWriter *writer, const Diagnosis *diagnosis) {
+    g_autoptr(GArray) steps = sequence_find(diagnosis);
+    json_begin_array(writer, "timeline");
+    for (guint i = 0; i < steps->len; i++) {
+        const Step *step = &g_array_index(steps, Step, i);
+        g_autofree char *text = step_format(step);
+        json_begin_object(writer, NULL);
+        time_write(writer, "time", step->time);
+        text_write(writer, "text", text);
+        json_end_object(writer);
+    }
+    json_end_array(writer);
 }
 
 static void precedents_write(JsonWriter *writer, const Diagnosis *diagnosis) {
@@ -145,7 +165,10 @@ void incident_summary_write(JsonWriter *writer, const Diagnosis *diagnosis) {
     objective_write(writer, &diagnosis->objective);
     json_write_string(writer, "load", load_change_name(diagnosis->load));
     causes_write(writer, diagnosis->suspects);
+    g_autofree char *advice = runner_up_advice(diagnosis);
+    text_write(writer, "tell_apart", advice);
     symptoms_write(writer, diagnosis->symptoms);
+    timeline_write(writer, diagnosis);
     changes_write(writer, diagnosis->changes);
     precedents_write(writer, diagnosis);
     blind_spots_write(writer, diagnosis->blind_spots);
@@ -160,5 +183,6 @@ void explanation_summary_write(JsonWriter *writer, const Explanation *explanatio
         text_write(writer, NULL, explanation->not_measured->pdata[i]);
     }
     json_end_array(writer);
+    text_write(writer, "instead", explanation->instead);
     json_write_bool(writer, "weighed", explanation->is_weighed);
 }
