@@ -267,6 +267,20 @@ paths:
                   nodes: {type: array, items: {type: object, required: [name, kind, probability]}}
                   arcs: {type: array, items: {type: object, required: [from, to, prior, learned]}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/lessons:
+    get:
+      summary: What the latest 100 annotations, and as many labelled windows, taught the network
+      responses:
+        "200":
+          description: Annotations first; each kind latest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [lessons]
+                properties:
+                  lessons: {type: array, items: {$ref: "#/components/schemas/Lesson"}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/models:
     get:
       summary: An instance's models, and how well they predicted its SLOs
@@ -664,6 +678,18 @@ components:
         count: {type: integer}
         cost_seconds: {type: number, description: The time that it cost}
         incidents: {type: array, items: {$ref: "#/components/schemas/Id"}}
+    Lesson:
+      type: object
+      required: [incident, instance, start, end, label, cause, signals, obstacle]
+      properties:
+        incident: {$ref: "#/components/schemas/MaybeId", description: Null for a drill or a labelled window}
+        instance: {type: string}
+        start: {$ref: "#/components/schemas/Time"}
+        end: {$ref: "#/components/schemas/Time"}
+        label: {$ref: "#/components/schemas/Text"}
+        cause: {$ref: "#/components/schemas/Text", description: "Such as `db/disk + web`"}
+        signals: {type: array, items: {type: string}, description: The strongest that went with it}
+        obstacle: {$ref: "#/components/schemas/Text", description: Why it taught nothing}
     Accuracy:
       type: object
       required: [healthy_epochs, healthy_alarms, violating_epochs, violating_alarms, balanced_accuracy]

@@ -191,3 +191,14 @@ test("the page cites what the Markdown does, and nothing later", async () => {
     assert.doesNotMatch(service.culprit("incidents", first, "--markdown", "-"), /Seen before/);
   });
 });
+
+test("Beliefs says which incident taught what, and why another taught nothing", async () => {
+  await annotate(first, { component: DB, part: "disk" });
+  await annotate(second, { label: "backup" });
+  await annotate(third, { component: "mailre" });
+  await visit(at("beliefs"), async (page) => {
+    await shows(row(page, first), `${DB}/disk shows as ${DB}/`);
+    await shows(row(page, second), "Nothing it does not say in which component");
+    await shows(row(page, third), /Nothing.*did you mean the component "mailer"/);
+  });
+});

@@ -62,5 +62,7 @@ Handler beliefs_show, models_list;
 Handler otlp_traces_receive, otlp_metrics_receive, otlp_logs_receive;
 /* remote_write_api.c */
 Handler write_receive;
+/* lessons_api.c */
+Handler lessons_list;
 /* status_api.c */
 Handler status_show, slos_list, metrics_show, readiness_show;

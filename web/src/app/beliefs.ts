@@ -1,14 +1,15 @@
 // The belief network: its nodes, and how far drills and annotations have moved each arc.
 import { h } from "../dom";
-import { count, probability } from "../format";
+import { count, instant, probability } from "../format";
 import { type GraphEdge, type GraphNode, graph } from "../graph";
 import { badge, faint, folded, meter, panel, remark, table } from "../widgets";
-import { api, type BeliefArc, type BeliefNode, type Network } from "./api";
+import { api, type BeliefArc, type BeliefNode, type Lesson, type Network } from "./api";
 import { go, heading, link, type Page } from "./page";
 
 /** With more nodes, one component is shown at a time. */
 const MOST_NODES = 40;
 const ARCS_AT_FIRST = 12;
+const LESSONS_AT_FIRST = 6;
 const COLUMNS = ["From", "To", "Kind", "Prior", "Learned", "Lessons"];
 /** What the kinds of node stand for in a generated network. */
 const GENERATED_KINDS: Record<string, string> = { component: "origin", hidden: "effect" };
@@ -67,8 +68,34 @@ function componentMenu(components: string[], chosen: string | undefined, offersA
   return menu;
 }
 
+function lessonRow({ incident, start, label, cause, signals, obstacle }: Lesson) {
+  const signs = signals.length > 0 ? signals.join(", ") : "no notable signal";
+  return [
+    h(
+      "span",
+      "unbroken",
+      incident ? link(`incidents/${incident}`, instant(start)) : instant(start),
+    ),
+    incident ? (label ?? "an annotation") : "a drill or labelled window",
+    obstacle
+      ? [badge("warn", "Nothing"), ` ${obstacle}`]
+      : [h("b", {}, cause ?? label), ` shows as ${signs}`],
+  ];
+}
+
+function lessonsPanel(lessons: Lesson[]) {
+  const rows = lessons.sort((a, b) => Date.parse(b.start) - Date.parse(a.start)).map(lessonRow);
+  return panel(
+    "What taught it",
+    faint("latest first"),
+    rows.length > 0
+      ? folded(rows, LESSONS_AT_FIRST, (some) => table(["When", "From", "Taught"], some))
+      : remark("Nothing yet. Confirm or correct an incident, or run a drill."),
+  );
+}
+
 export const beliefsPage: Page = async ({ query }) => {
-  const network = await api.beliefs();
+  const [network, { lessons }] = await Promise.all([api.beliefs(), api.lessons()]);
   const isExperts = network.source === "expert";
   // These only gather others, and would hide the arcs that matter.
   const nodes = network.nodes.filter(({ kind }) => kind !== (isExperts ? "hidden" : "tier"));
@@ -113,6 +140,7 @@ export const beliefsPage: Page = async ({ query }) => {
         "Arrows run from cause to effect: the thicker, the stronger; a dashed one is inverse. Each node shows its probability before any evidence. Point at one to trace its arcs, and choose it to list them.",
       ),
     ),
+    lessonsPanel(lessons),
     panel(
       query.node ? `The arcs of ${query.node}` : "Arcs",
       query.node
