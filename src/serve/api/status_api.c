@@ -1,6 +1,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/names.h"
 #include "report/json_fields.h"
 #include "serve/api/client_error.h"
 #include "serve/api/routes.h"
@@ -106,22 +107,33 @@ static void chart_write(JsonWriter *writer, const Outlook *outlook, const LiveSl
     objective_breach_clear(&breach);
 }
 
-static void slos_write(JsonWriter *writer, const Outlook *outlook, bool current, TimeRange range,
-                       Store *store) {
+static void slo_write(JsonWriter *writer, const Exchange *exchange, const ServiceStatus *state,
+                      const LiveSlo *slo, TimeRange range) {
     static const char *const states[] = {"unknown", "healthy", "violating"};
-    g_autoptr(GArray) cases = cases_read(store, config_instance(outlook->config));
-    for (guint i = 0; i < outlook->slos->len; i++) {
-        const LiveSlo *slo = &g_array_index(outlook->slos, LiveSlo, i);
-        json_begin_object(writer, NULL);
-        json_write_string(writer, "instance", config_instance(outlook->config));
-        json_write_string(writer, "expression", slo->text);
-        json_write_string(writer, "state",
-                          states[current ? latest_state(outlook, slo) : EPOCH_UNKNOWN]);
-        g_autofree char *problem = client_error(slo->problem, outlook->config->store);
-        json_write_string(writer, "error", problem);
-        json_write_id(writer, "incident", cases_open_under(cases, slo->text).id);
-        chart_write(writer, outlook, slo, range);
-        json_end_object(writer);
+    const char *instance = config_instance(state->config);
+    g_autoptr(GArray) cases = cases_read(exchange->store, instance);
+    g_autofree char *problem = client_error(slo->problem, state->config->store);
+    EpochState latest =
+        is_current(state, exchange->now) ? latest_state(state->outlook, slo) : EPOCH_UNKNOWN;
+    json_begin_object(writer, NULL);
+    json_write_string(writer, "instance", instance);
+    json_write_string(writer, "expression", slo->text);
+    json_write_string(writer, "state", states[latest]);
+    json_write_string(writer, "error", problem);
+    json_write_id(writer, "incident", cases_open_under(cases, slo->text).id);
+    chart_write(writer, state->outlook, slo, range);
+    json_end_object(writer);
+}
+
+/* If the sources have failed from the start, they are the config's. */
+static void slos_write(JsonWriter *writer, const Exchange *exchange, const ServiceStatus *state,
+                       TimeRange range) {
+    for (guint i = 0; state->outlook && i < state->outlook->slos->len; i++) {
+        slo_write(writer, exchange, state, &g_array_index(state->outlook->slos, LiveSlo, i), range);
+    }
+    for (guint i = 0; !state->outlook && state->error && i < state->config->objectives->len; i++) {
+        LiveSlo unjudged = {.text = name_intern(state->config->objectives->pdata[i])};
+        slo_write(writer, exchange, state, &unjudged, range);
     }
 }
 
@@ -136,9 +148,8 @@ bool slos_list(Exchange *exchange, GError **error) {
     sql_begin(exchange->store, SQL_READ);
     for (guint i = 0; i < jobs->len; i++) {
         g_auto(ServiceStatus) state = service_status(g_array_index(jobs, Job, i).service);
-        if (state.outlook && state.config->fleet.shard == 0) {
-            slos_write(writer, state.outlook, is_current(&state, exchange->now), range,
-                       exchange->store);
+        if (state.config->fleet.shard == 0) {
+            slos_write(writer, exchange, &state, range);
         }
     }
     json_end_array(writer);

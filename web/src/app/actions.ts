@@ -9,6 +9,8 @@ const SLOW_MS = 5000;
 export const toasts = h("div", { class: "toasts", role: "status" });
 const running = new Set<string>();
 
+export const isBusy = () => running.size > 0;
+
 /** Takes away the news of success, which would now be misread. A failure stays. */
 export function dismissSuccesses() {
   for (const toast of toasts.querySelectorAll(".succeeded")) {

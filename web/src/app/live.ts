@@ -33,6 +33,11 @@ function statusTiles(status: Status, slos: LiveSlo[]) {
   const inState = (state: string) => slos.filter((slo) => slo.state === state).length;
   const [broken, unknown] = [inState("violating"), inState("unknown")];
   const share = (some: number, state: string) => `${some} of ${slos.length} ${state}`;
+  const summary = broken
+    ? share(broken, "broken")
+    : unknown
+      ? share(unknown, "unknown")
+      : share(slos.length, "hold");
   const seconds = (value: number | null) => duration(1000 * Math.round(value ?? 0));
   const step = status.step_seconds;
   return h(
@@ -40,14 +45,7 @@ function statusTiles(status: Status, slos: LiveSlo[]) {
     "tiles boxed",
     tile(
       "SLOs",
-      whileFresh(
-        broken
-          ? share(broken, "broken")
-          : unknown
-            ? share(unknown, "unknown")
-            : share(slos.length, "hold"),
-        "Unknown",
-      ),
+      whileFresh(slos.length > 0 ? summary : "None watched", "Unknown"),
       unknown ? `${unknown} without current data` : `instance ${status.instance}`,
     ),
     tile(

@@ -6,7 +6,7 @@ import { fill, h } from "../dom";
 import { clockOf } from "../format";
 import { themeButton, zoneMenu } from "../preferences";
 import { panel, remark, topBar } from "../widgets";
-import { dismissSuccesses, perform, toasts } from "./actions";
+import { dismissSuccesses, isBusy, perform, toasts } from "./actions";
 import { hasToken, messageOf, setToken, Unauthorised, Unavailable } from "./api";
 import { beliefsPage } from "./beliefs";
 import { comparePage } from "./compare";
@@ -180,6 +180,11 @@ for (const kind of ["pointermove", "pointerdown", "keydown"]) {
 }
 main.addEventListener("input", dismissSuccesses);
 document.addEventListener("visibilitychange", tick);
+addEventListener("beforeunload", (event) => {
+  if (isBusy() || main.querySelector(".edited .if-edited")) {
+    event.preventDefault();
+  }
+});
 setInterval(tick, 1000);
 
 addEventListener("hashchange", ({ oldURL, newURL }) => {
