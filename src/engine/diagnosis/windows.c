@@ -126,14 +126,9 @@ static void states_forget(const Frame *frame, TimeRange range, EpochState *state
     }
 }
 
-static void bound_learn_outside(const Frame *frame, const GArray *ranges, Objective *objective) {
-    g_auto(EpochSet) epochs = baseline_candidates(frame, NULL, ranges);
-    objective_learn(objective, &epochs);
-}
-
 /* From the user's baseline. Failing that, from everything but the marked incident and maintenance,
  * and then once more without the incidents that this first bound reveals. */
-static void bound_learn(const Windows *windows, Objective *objective) {
+static void bound_learn(const Windows *windows, Objective *objective, Notices *notices) {
     const DiagnoseOptions *options = windows->options;
     if (!time_range_is_empty(options->baseline)) {
         g_auto(EpochSet) given = baseline_given(windows, options->incident);
@@ -144,11 +139,16 @@ static void bound_learn(const Windows *windows, Objective *objective) {
     g_array_append_val(ranges, options->incident);
     g_array_append_val(ranges, options->troubled);
     g_array_append_vals(ranges, options->maintenance, (guint)options->maintenance_count);
-    bound_learn_outside(windows->frame, ranges, objective);
+    g_auto(EpochSet) epochs = baseline_candidates(windows->frame, NULL, ranges);
+    objective_learn(objective, &epochs);
+    if (time_range_is_empty(options->incident)) {
+        objective_allow_for_lasting_trouble(objective, &epochs, notices);
+    }
     g_autofree EpochState *states = objective_states(objective);
     g_autoptr(GArray) found = incidents_find(windows->frame, states, &options->incidents);
     g_array_append_vals(ranges, found->data, found->len);
-    bound_learn_outside(windows->frame, ranges, objective);
+    g_auto(EpochSet) calm = baseline_candidates(windows->frame, NULL, ranges);
+    objective_learn(objective, &calm);
 }
 
 /* An SLO broke in a marked window if most of it violates, or enough to be an incident. */
@@ -186,7 +186,7 @@ static void objective_apply(Windows *windows, const char *text, Objective *objec
     const DiagnoseOptions *options = windows->options;
     const Frame *frame = windows->frame;
     if (objective_is_learned(objective)) {
-        bound_learn(windows, objective);
+        bound_learn(windows, objective, notices);
         objective_hold(objective, text, options->held_bounds);
     }
     EpochState *states = objective_states(objective);
@@ -229,9 +229,6 @@ static void objective_apply(Windows *windows, const char *text, Objective *objec
     }
     if (found->len == 0) {
         miss_warn(passed_over, text, "before the time that was searched", notices);
-    }
-    if (found->len == 0 && time_range_is_empty(options->baseline)) {
-        objective_warn_of_lasting_trouble(objective, notices);
     }
     missing_data_warn(&(Judged){windows->observations, text, objective, states, options->examined,
                                 options->maintenance, options->maintenance_count, found->len > 0},

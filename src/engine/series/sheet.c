@@ -228,6 +228,15 @@ void sheet_read_column(const Sheet *sheet, size_t column, Sample *samples) {
     }
 }
 
+float sheet_first_value(const Sheet *sheet, size_t column) {
+    const Patch *patches = (Patch *)sheet->stripes[column / STRIPE_COLUMNS].patches->data;
+    float value = NAN;
+    for (size_t row = 0; row < sheet->times->len && isnan(value); row++) {
+        value = patches[row / BAND_ROWS].rounded[row % BAND_ROWS][column % STRIPE_COLUMNS];
+    }
+    return value;
+}
+
 void sheet_negate_column(Sheet *sheet, size_t column) {
     const Patch *patches = (Patch *)sheet->stripes[column / STRIPE_COLUMNS].patches->data;
     size_t lane = column % STRIPE_COLUMNS;

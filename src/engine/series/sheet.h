@@ -37,6 +37,9 @@ size_t sheet_value_count(const Sheet *sheet, size_t column);
 /* Writes the column's sheet_value_count samples, sorted by time. */
 void sheet_read_column(const Sheet *sheet, size_t column, Sample *samples);
 
+/* The first that was appended; NaN if it has none. After sheet_finish. */
+float sheet_first_value(const Sheet *sheet, size_t column);
+
 /* After sheet_finish, and before any other thread reads. */
 void sheet_negate_column(Sheet *sheet, size_t column);
 

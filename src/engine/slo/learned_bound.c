@@ -67,7 +67,7 @@ HealthyRange healthy_range_learn(const float *values, size_t count, Worse worse)
                           worse == WORSE_LOWER ? INFINITY : median + above};
 }
 
-bool healthy_range_is_doubtful(const float *values, size_t count, Worse worse) {
+bool healthy_range_of_opening(const float *values, size_t count, Worse worse, HealthyRange *range) {
     size_t opening = count / OPENING_PARTS;
     if (opening < LEAST_OPENING) {
         return false;
@@ -77,8 +77,10 @@ bool healthy_range_is_doubtful(const float *values, size_t count, Worse worse) {
     double first = statistics_median(shuffled, opening);
     double median = statistics_median(shuffled, count);
     /* A slow cycle leaves its opening too, but by less than its own spread. */
-    return (median < at_first.low || median > at_first.high) &&
-           fabs(median - first) > DEVIATIONS * noise_of(values, count, median);
+    bool has_left = (median < at_first.low || median > at_first.high) &&
+                    fabs(median - first) > DEVIATIONS * noise_of(values, count, median);
+    *range = has_left ? at_first : *range;
+    return has_left;
 }
 
 char *healthy_range_format(HealthyRange range, Unit unit) {

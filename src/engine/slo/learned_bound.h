@@ -23,5 +23,5 @@ HealthyRange healthy_range_learn(const float *values, size_t count, Worse worse)
 char *healthy_range_format(HealthyRange range, Unit unit);
 
 /* Whether the values began well and are mostly far worse, so that a range learned from them all
- * would take the trouble for normal. */
-bool healthy_range_is_doubtful(const float *values, size_t count, Worse worse);
+ * would take the trouble for normal. Only then is `range` set, to that of their opening. */
+bool healthy_range_of_opening(const float *values, size_t count, Worse worse, HealthyRange *range);

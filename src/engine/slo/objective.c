@@ -291,20 +291,22 @@ void objective_hold(Objective *objective, const char *text, const GArray *held) 
     }
 }
 
-void objective_warn_of_lasting_trouble(const Objective *objective, Notices *notices) {
+void objective_allow_for_lasting_trouble(Objective *objective, const EpochSet *epochs,
+                                         Notices *notices) {
     const Comparison *comparison = comparison_at(objective, 0);
-    g_auto(EpochSet) all = epoch_set_in_range(objective->frame, frame_span(objective->frame));
-    g_autofree float *values = g_new(float, all.count);
+    g_autofree float *values = g_new(float, epochs->count);
+    bool is_first = true;
     for (guint i = 0; objective->learned && i < comparison->checks->len; i++) {
         const Term *subject = g_array_index(comparison->checks, Check, i).subject;
-        size_t count = gather(subject, objective->frame, &all, values);
-        if (healthy_range_is_doubtful(values, count, subject->worse)) {
+        size_t count = gather(subject, objective->frame, epochs, values);
+        if (healthy_range_of_opening(values, count, subject->worse, &objective->learned[i]) &&
+            is_first) {
             g_autofree char *name = subject_text(objective->frame, comparison, subject);
             notices_warn(notices,
-                         "%s is mostly far from where it began, and its learned bound takes that "
-                         "for normal; if it is not, state a bound or give --baseline",
+                         "%s is mostly far from where it began, so its bound is learned from its "
+                         "first tenth; if that was not normal, state a bound or give --baseline",
                          name);
-            return;
+            is_first = false;
         }
     }
 }

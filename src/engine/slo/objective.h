@@ -36,9 +36,10 @@ GArray *objective_bounds(const Objective *objective);
  * has none, such as a replaced pod's series, gets the loosest of them. */
 void objective_hold(Objective *objective, const char *text, const GArray *held);
 
-/* Warns if a bound learned from all epochs would hide trouble that fills most of them. Does nothing
- * to an objective that states its bounds. */
-void objective_warn_of_lasting_trouble(const Objective *objective, Notices *notices);
+/* A bound that was learned from `epochs` hides trouble that fills most of them. So where a series
+ * begins well and is then mostly far worse, learns from its opening instead, and says so. */
+void objective_allow_for_lasting_trouble(Objective *objective, const EpochSet *epochs,
+                                         Notices *notices);
 
 /* One state per epoch of the frame. The caller frees it. */
 EpochState *objective_states(const Objective *objective);

@@ -271,12 +271,31 @@ Sheet *table_series_plain_sheet(TableSeries *series) {
     return series->has_units ? NULL : series->sheet;
 }
 
+static bool only_changes_signs(const TableFormat *format) {
+    for (guint i = 0; format->series && i < format->series->len; i++) {
+        const SeriesRule *rule = format->series->pdata[i];
+        if (rule->means || rule->has_unit || rule->reading != READING_POSITIVE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Spares most series of a wide table a pattern, which costs as much as reading 100 values. */
+static bool starts_above_zero(const Track *track) {
+    return track->sheet ? sheet_first_value(track->sheet, track->column) > 0
+                        : track->samples && g_array_index(track->samples, Sample, 0).value > 0;
+}
+
 /* By the formats that hold for every plain table. */
 static void describe(const TableSeries *series, Track *track, bool *is_first_mirrored) {
     g_auto(SeriesTraits) traits = {0};
     const TableFormat *format = NULL;
     for (size_t i = 0; (format = table_formats_at(series->layout->header.options, i)); i++) {
-        table_format_describe(format->header ? NULL : format, track->info->name, &traits);
+        if (!format->header && format->series &&
+            !(only_changes_signs(format) && starts_above_zero(track))) {
+            table_format_describe(format, track->info->name, &traits);
+        }
     }
     track->info->means = name_intern(traits.rule.means);
     track->info->unit = traits.rule.has_unit ? traits.rule.unit : track->info->unit;

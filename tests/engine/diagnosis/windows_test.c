@@ -52,7 +52,6 @@ TEST(trouble_that_makes_no_incident_is_pointed_out) {
         {"web_latency < 2", SCENE_EPOCHS - 1, 9, "--incident 1970-01-01T03:59:00Z.."},
         {"web_latency < 2", SCENE_EPOCHS - 30, NAN,
          "no data for 30 min, in 1970-01-01T03:30:00Z.."},
-        {"web_latency", SCENE_EPOCHS / 4, 9, "mostly far from where it began"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(Scene) scene = SCENE("", "web_latency 1");
@@ -91,6 +90,16 @@ TEST(a_range_without_data_names_the_datas_own) {
     assert_error_says(error, "1970-01-01T00:00:00Z..1970-01-01T04:00:00Z");
 }
 
+TEST(trouble_that_fills_most_of_the_data_is_an_incident) {
+    g_auto(Scene) scene = SCENE("", "web_latency 1");
+    scene_set(&scene, "web_latency", SCENE_EPOCHS / 4, SCENE_EPOCHS, 9);
+    g_autoptr(Windows) windows =
+        find(&scene, &(DiagnoseOptions){.objectives = OBJECTIVES("web_latency")});
+    assert_int_equal(windows_count(windows), 1);
+    assert_memory_equal(&windows_at(windows, 0)->time, &MINUTES(SCENE_EPOCHS / 4, SCENE_EPOCHS),
+                        sizeof(TimeRange));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_objective_has_its_own_incidents_in_order_of_time),
@@ -99,6 +108,7 @@ int main(void) {
         cmocka_unit_test(maintenance_is_no_incident),
         cmocka_unit_test(a_given_baseline_loses_what_overlaps_the_incident),
         cmocka_unit_test(a_range_without_data_names_the_datas_own),
+        cmocka_unit_test(trouble_that_fills_most_of_the_data_is_an_incident),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -157,7 +157,9 @@ TEST(trouble_that_fills_most_epochs_gets_a_warning) {
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Notices) notices = notices_new(NULL, NULL);
         g_autoptr(Objective) objective = objective_new(texts[i], observations, NULL, NULL);
-        objective_warn_of_lasting_trouble(objective, notices);
+        g_auto(EpochSet) all =
+            epoch_set_in_range(observations->frame, frame_span(observations->frame));
+        objective_allow_for_lasting_trouble(objective, &all, notices);
         assert_int_equal(notices_warning_count(notices), i == 0);
     }
 }
