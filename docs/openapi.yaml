@@ -603,6 +603,10 @@ components:
           type: object
           required: [start, end, epochs]
           properties: {epochs: {type: integer}, earlier_days: {type: integer}, weekly: {type: boolean}}
+        added_time:
+          description: Where traces say that the added time went, with two examples. Null without them.
+          type: [object, "null"]
+          required: [component, operation, baseline_seconds, incident_seconds, parts]
         not_seen:
           type: array
           items:

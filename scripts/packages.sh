@@ -102,3 +102,16 @@ unpack_servers() {
         LC_ALL=C sed -i 's#/usr/share/prometheus/alertmanager#usr/share/prometheus//alertmanager#g' $program
     fi
 }
+
+# install_jaeger: the real Jaeger and its HotROD, which Debian lacks, into build/jaeger.
+install_jaeger() {
+    if [[ -e build/jaeger/bin/example-hotrod ]]; then
+        return
+    fi
+    if ! command -v micromamba >/dev/null; then
+        echo "There is no micromamba to install Jaeger with, so the test traces/jaeger is skipped" >&2
+        return
+    fi
+    micromamba create --quiet --yes --prefix "$PWD/build/jaeger" --channel conda-forge \
+        jaeger-all-in-one=1.31 jaeger-example-hotrod=1.31 >&2
+}

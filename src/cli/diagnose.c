@@ -11,9 +11,10 @@ static const Usage USAGE = {
     .arguments = "[INPUT...]",
     .summary =
         "Finds the incidents in which an SLO broke, and for each says what changed and where it\n"
-        "started. An INPUT is a file of metrics or logs, compressed or not, or - for standard\n"
-        "input, or a bundle from --save. A..B includes A and excludes B; times are RFC 3339, Unix\n"
-        "time, or relative. Credentials come from culprit.yaml or the environment, such as\n"
+        "started. An INPUT is a file of metrics, logs or spans, compressed or not, or - for\n"
+        "standard input, or a bundle from --save. A..B includes A and excludes B; times are RFC "
+        "3339,\n"
+        "Unix time, or relative. Credentials come from culprit.yaml or the environment, such as\n"
         "CULPRIT_PROMETHEUS_TOKEN.",
     .examples =
         "  culprit diagnose --prometheus http://localhost:9090 --alert CheckoutSlow\n"
@@ -24,7 +25,7 @@ static const Usage USAGE = {
         "  culprit diagnose metrics.csv --incident 2026-03-02T12:00Z..+30min --json",
     .shared = FLAGS_INPUTS | FLAGS_METRICS | FLAGS_SLO | FLAGS_INCIDENT | FLAGS_BASELINE |
               FLAGS_TIMEZONE | FLAGS_STORE | FLAGS_INSTANCE | FLAGS_JSON | FLAGS_SHARING |
-              FLAGS_SERVERS | FLAGS_ALERT | FLAGS_BUNDLE,
+              FLAGS_SERVERS | FLAGS_TRACES | FLAGS_ALERT | FLAGS_BUNDLE,
 };
 
 static void write_no_incident(Page *page, const Frame *frame) {

@@ -12,7 +12,8 @@
 
 bool fetching_rehearse(Invocation *invocation, GError **error) {
     if (!remote_config_is_set(&invocation->config->remote)) {
-        return error_set(error, ERROR_INPUT, "--dry-run needs --prometheus URL or --loki URL");
+        return error_set(error, ERROR_INPUT,
+                         "--dry-run needs --prometheus URL, --loki URL or --jaeger URL");
     }
     g_autoptr(GArray) journal = journal_new();
     g_autoptr(Harvest) harvest =

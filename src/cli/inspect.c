@@ -10,8 +10,8 @@ static const Usage USAGE = {
     .examples = "  culprit inspect metrics.csv\n"
                 "  culprit inspect --prometheus http://localhost:9090 --service checkout\n"
                 "  culprit inspect export.csv --date-order dmy --timezone Europe/Berlin --json",
-    .shared =
-        FLAGS_INPUTS | FLAGS_METRICS | FLAGS_TIMEZONE | FLAGS_JSON | FLAGS_BUNDLE | FLAGS_SERVERS,
+    .shared = FLAGS_INPUTS | FLAGS_METRICS | FLAGS_TIMEZONE | FLAGS_JSON | FLAGS_BUNDLE |
+              FLAGS_SERVERS | FLAGS_TRACES,
 };
 
 bool inspect_command(char **argv, GError **error) {

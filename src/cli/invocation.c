@@ -28,6 +28,8 @@ static const struct {
     {"match", FLAGS_SERVERS, false, "LABELS", "Only series with these labels: 'cluster=\"eu\"'"},
     {"loki", FLAGS_SERVERS, false, "URL", "Fetch logs from this server"},
     {"streams", FLAGS_SERVERS, false, "LOGQL", "Only these logs: '{namespace=\"shop\"}'"},
+    {"jaeger", FLAGS_TRACES, false, "URL", "Fetch traces from this server"},
+    {"trace-url", FLAGS_TRACES, false, "URL", "Link traces by this pattern, with {trace_id} in it"},
     {"service", FLAGS_SERVERS, false, "NAME",
      "Only this service, or these labels, and what it depends on"},
     {"deadline", FLAGS_SERVERS, false, "LENGTH",

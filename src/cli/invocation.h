@@ -19,6 +19,7 @@ typedef enum {
     FLAGS_SERVERS = 1 << 12, /* --prometheus, --match, --loki, --streams, --service, --deadline */
     FLAGS_ALERT = 1 << 13,   /* --alert */
     FLAGS_BUNDLE = 1 << 14,  /* its first argument may be a bundle, with settings of its own */
+    FLAGS_TRACES = 1 << 15,  /* --jaeger, --trace-url */
 } SharedFlags;
 
 typedef struct {

@@ -22,8 +22,8 @@ static Invocation *invocation_read(char **argv, gboolean *may_annotate, GError *
         .examples = "  culprit mcp --config /etc/culprit/culprit.yaml\n"
                     "  culprit mcp --prometheus localhost:9090 --slo 'job:latency:p99 < 0.5' "
                     "--store culprit.db",
-        .shared = FLAGS_INPUTS | FLAGS_METRICS | FLAGS_SLO | FLAGS_SERVERS | FLAGS_TIMEZONE |
-                  FLAGS_STORE | FLAGS_INSTANCE,
+        .shared = FLAGS_INPUTS | FLAGS_METRICS | FLAGS_SLO | FLAGS_SERVERS | FLAGS_TRACES |
+                  FLAGS_TIMEZONE | FLAGS_STORE | FLAGS_INSTANCE,
         .own = own};
     return invocation_new(&usage, argv, error);
 }

@@ -232,6 +232,20 @@ static bool set_loki(Config *config, const char *value, GError **error) {
     return endpoint_set_url(&config->remote.loki.endpoint, value, error);
 }
 
+static bool set_jaeger(Config *config, const char *value, GError **error) {
+    return endpoint_set_url(&config->remote.jaeger.endpoint, value, error);
+}
+
+static bool set_trace_url(Config *config, const char *value, GError **error) {
+    if (!g_regex_match_simple("^https?://[^\\s@/]+/\\S*\\{trace_id\\}\\S*$", value, G_REGEX_RAW,
+                              0)) {
+        return error_set(error, ERROR_INPUT,
+                         "it must be a link with {trace_id} in it, and without a password, such as "
+                         "https://jaeger.example/trace/{trace_id}");
+    }
+    return set_text(&config->remote.trace_url, value, error);
+}
+
 static bool set_match(Config *config, const char *value, GError **error) {
     return set_text(&config->remote.prometheus.match, value, error);
 }
@@ -271,6 +285,8 @@ bool config_set(Config *config, const char *name, const char *value, GError **er
         {"instance", set_instance},
         {"prometheus", set_prometheus},
         {"loki", set_loki},
+        {"jaeger", set_jaeger},
+        {"trace-url", set_trace_url},
         {"match", set_match},
         {"streams", set_streams},
         {"service", set_service},
@@ -382,6 +398,7 @@ DiagnoseOptions config_diagnose_options(const Config *config) {
         .zone = config->time.zone,
         .incidents = config->incidents,
         .aliases = config->aliases,
+        .trace_url = config->remote.trace_url,
         .topology = config_topology(config),
         .expertise = config->expertise,
         .peers = config->fleet.peers,

@@ -283,6 +283,8 @@ static const Field SECTIONS[] = {
     {"inputs", read_inputs},
     {"prometheus", prometheus_section_read},
     {"loki", loki_section_read},
+    {"jaeger", jaeger_section_read},
+    {"trace_url", read_setting},
     {"service", read_setting},
     {"deadline", read_setting},
     {"timezone", read_setting},

@@ -13,17 +13,26 @@ static void server_clear(ServerConfig *server) {
 void remote_config_clear(RemoteConfig *remote) {
     server_clear(&remote->prometheus);
     server_clear(&remote->loki);
+    server_clear(&remote->jaeger);
+    g_clear_pointer(&remote->trace_url, g_free);
     g_clear_pointer(&remote->service, g_free);
     g_clear_pointer(&remote->alert, g_free);
 }
 
 bool remote_config_is_set(const RemoteConfig *remote) {
-    return remote->prometheus.endpoint.url || remote->loki.endpoint.url;
+    return remote->prometheus.endpoint.url || remote->loki.endpoint.url ||
+           remote->jaeger.endpoint.url;
 }
 
 void remote_config_read_environment(RemoteConfig *remote) {
     endpoint_read_environment(&remote->prometheus.endpoint, "CULPRIT_PROMETHEUS");
     endpoint_read_environment(&remote->loki.endpoint, "CULPRIT_LOKI");
+    endpoint_read_environment(&remote->jaeger.endpoint, "CULPRIT_JAEGER");
+    const char *jaeger = remote->jaeger.endpoint.url;
+    if (jaeger && !remote->trace_url) {
+        remote->trace_url =
+            g_strconcat(jaeger, g_str_has_suffix(jaeger, "/") ? "" : "/", "trace/{trace_id}", NULL);
+    }
 }
 
 static ServerConfig *server_of(const Entry *entry) {
@@ -46,11 +55,12 @@ static bool read_most(const Entry *entry, GError **error) {
     return entry_count(entry, G_MAXINT32, &server_of(entry)->most, error);
 }
 
+/* `match` may be NULL. */
 static bool read_server(const Entry *entry, const char *match, const char *most,
                         ServerConfig *server, GError **error) {
-    const Field fields[] = {
-        ENDPOINT_FIELDS,           {match, read_match}, {"concurrency", read_concurrency},
-        {"timeout", read_timeout}, {most, read_most},   {0}};
+    const Field fields[] = {ENDPOINT_FIELDS,           {"concurrency", read_concurrency},
+                            {"timeout", read_timeout}, {most, read_most},
+                            {match, read_match},       {0}};
     return entry_read_endpoint(entry, fields, &server->endpoint, error);
 }
 
@@ -62,4 +72,8 @@ bool prometheus_section_read(const Entry *entry, GError **error) {
 bool loki_section_read(const Entry *entry, GError **error) {
     return read_server(entry, "streams", "max_lines", &((Config *)entry->target)->remote.loki,
                        error);
+}
+
+bool jaeger_section_read(const Entry *entry, GError **error) {
+    return read_server(entry, NULL, "max_spans", &((Config *)entry->target)->remote.jaeger, error);
 }

@@ -10,12 +10,14 @@ typedef struct {
     char *match;       /* label matchers that every series, or every stream, must satisfy */
     unsigned concurrency;
     TimeMs timeout_ms; /* of one query */
-    unsigned most;     /* series, or lines, to fetch */
+    unsigned most;     /* series, lines or spans to fetch */
 } ServerConfig;
 
 typedef struct {
     ServerConfig prometheus;
     ServerConfig loki;
+    ServerConfig jaeger;
+    char *trace_url;    /* a link to a trace, with {trace_id} in it; or NULL */
     char *service;      /* a component's name or a selector; or NULL */
     char *alert;        /* Name, or Name{label="value",...}; or NULL */
     TimeMs alert_time;  /* a moment at which it fired; 0 for the last time that it did */
@@ -27,9 +29,11 @@ void remote_config_clear(RemoteConfig *remote);
 /* Whether a server is named. */
 bool remote_config_is_set(const RemoteConfig *remote);
 
-/* Applies CULPRIT_PROMETHEUS_* and CULPRIT_LOKI_*. Call it once the URLs are settled. */
+/* Applies CULPRIT_PROMETHEUS_*, CULPRIT_LOKI_* and CULPRIT_JAEGER_*, and links traces to Jaeger
+ * unless told otherwise. Call it once the URLs are settled. */
 void remote_config_read_environment(RemoteConfig *remote);
 
 /* The sections of culprit.yaml. Their target is the Config. */
 EntryReader prometheus_section_read;
 EntryReader loki_section_read;
+EntryReader jaeger_section_read;

@@ -93,7 +93,9 @@ static void trace_write(Page *page, const char *label, const ShownTrace *trace, 
     if (trace->log_line && with_log) {
         page_label(page, "");
         size_t width = MAX(page_room(page), FIGURE_COLUMNS);
-        g_autofree char *line = text_fit(trace->log_line, width, TEXT_CUT_MIDDLE);
+        g_autoptr(GString) brief = g_string_new(trace->log_line);
+        g_string_replace(brief, trace->id, "…", 0);
+        g_autofree char *line = text_fit(brief->str, width, TEXT_CUT_MIDDLE);
         page_put(page, INK_FAINT, line);
         page_end_line(page);
     }

@@ -2,6 +2,7 @@
 
 #include "base/id.h"
 #include "base/time_text.h"
+#include "report/added_time_report.h"
 #include "report/blind_spots.h"
 #include "report/confidences.h"
 #include "report/figures.h"
@@ -111,6 +112,7 @@ void diagnosis_write_json_members(JsonWriter *writer, const Diagnosis *diagnosis
     json_write_string(writer, "verdict", verdict_name(diagnosis->verdict));
     write_objective(writer, &diagnosis->objective);
     write_causes(writer, diagnosis->suspects);
+    added_time_write_json(writer, diagnosis->added_time);
     write_symptoms(writer, diagnosis->symptoms);
     write_changes(writer, diagnosis->changes);
     json_write_chances(writer, "problems", "probability", diagnosis->problems);

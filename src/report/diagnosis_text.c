@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/time_text.h"
 #include "engine/diagnosis/review.h"
+#include "report/added_time_report.h"
 #include "report/blind_spots.h"
 #include "report/change_text.h"
 #include "report/confidences.h"
@@ -275,6 +276,10 @@ void diagnosis_write_context(Page *page, const Diagnosis *diagnosis) {
 void diagnosis_write_text(Page *page, const Diagnosis *diagnosis) {
     diagnosis_write_answer(page, diagnosis);
     page_end_line(page);
+    if (diagnosis->added_time) {
+        added_time_write_text(page, diagnosis->added_time);
+        page_end_line(page);
+    }
     if (diagnosis->symptoms->len > 0) {
         page_label(page, diagnosis_evidence_label(diagnosis));
         evidence_write_text(page, diagnosis->symptoms);

@@ -6,6 +6,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "report/added_time_report.h"
 #include "report/diagnosis_text.h"
 #include "report/figures.h"
 #include "report/markdown_escape.h"
@@ -67,6 +68,7 @@ static void write_examples(GString *text, const GArray *symptoms) {
 static void write_diagnosis(Page *page, const Diagnosis *diagnosis) {
     g_string_append(page->text, page->text->len > 0 ? "\n## " : "## ");
     diagnosis_write_answer(page, diagnosis);
+    added_time_write_text(page, diagnosis->added_time);
     if (diagnosis->symptoms->len > 0) {
         write_evidence(page->text, diagnosis);
         write_examples(page->text, diagnosis->symptoms);

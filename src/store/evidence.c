@@ -2,6 +2,7 @@
 #include "store/evidence.h"
 
 #include "base/names.h"
+#include "store/added_time_record.h"
 #include "store/exhibit_records.h"
 #include "store/lesson_records.h"
 #include "store/table_records.h"
@@ -180,6 +181,7 @@ void evidence_describe(Codec *codec, void *record) {
     confidences_describe(codec, &diagnosis->confidences);
     evidence_table_describe(codec, &diagnosis->table);
     codec_list(codec, "not_seen", blind_spot_describe, diagnosis->blind_spots);
+    added_time_describe_if_any(codec, &diagnosis->added_time);
     codec_object(codec, "exhibits", exhibits_describe, &diagnosis->exhibits);
     codec_object(codec, "load", load_describe, diagnosis);
     codec_bool(codec, "exact", &diagnosis->exact);

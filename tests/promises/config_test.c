@@ -97,6 +97,9 @@ TEST(the_keys_of_sources_keep_their_meaning) {
     assert_access(&config->remote.loki.endpoint, "loki");
     assert_string_equal(config->remote.loki.match, "{namespace=\"shop\"}");
     assert_int_equal(config->remote.loki.most, 5000);
+    assert_access(&config->remote.jaeger.endpoint, "jaeger");
+    assert_int_equal(config->remote.jaeger.most, 9000);
+    assert_string_equal(config->remote.trace_url, "https://traces.example/{trace_id}");
     assert_string_equal(config->remote.service, "checkout");
     assert_int_equal(config->remote.deadline_ms, 30 * SECOND_MS);
     assert_int_equal(g_time_zone_get_offset(config->time.zone, 0), 7200);

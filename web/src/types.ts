@@ -36,6 +36,48 @@ export interface Exhibits extends Limits {
   left_out: number;
 }
 
+export interface TimePart {
+  kind: "own" | "gap" | "call";
+  caller: string | null;
+  callee: string | null;
+  operation: string;
+  baseline_seconds: number;
+  incident_seconds: number;
+}
+
+export interface Hop {
+  component: string | null;
+  operation: string;
+  depth: number;
+  start_seconds: number;
+  seconds: number;
+  served_seconds: number | null;
+  failed: boolean;
+}
+
+export interface Trace {
+  id: string;
+  time: string;
+  url: string | null;
+  log_line: string | null;
+  hops: Hop[];
+  left_out: number;
+}
+
+export interface AddedTime {
+  component: string;
+  operation: string;
+  baseline_requests: number;
+  incident_requests: number;
+  baseline_seconds: number;
+  incident_seconds: number;
+  baseline_error_ratio: number;
+  incident_error_ratio: number;
+  parts: TimePart[];
+  incident_trace?: Trace;
+  baseline_trace?: Trace;
+}
+
 export interface Annotation {
   label: string | null;
   component: string | null;
@@ -138,6 +180,7 @@ export interface Incident extends Span {
   affected?: Affected[];
   problems: Chance[];
   sensors: { name: string; confidence: number | null }[];
+  added_time: AddedTime | null;
   not_seen: {
     kind: string;
     component: string | null;

@@ -365,6 +365,9 @@ AddedTime *added_time_find(const Observations *observations, const EpochSet *bas
 }
 
 void added_time_link(AddedTime *added, const char *pattern) {
+    if (!added || !pattern) {
+        return;
+    }
     ShownTrace *traces[] = {&added->bad, &added->healthy};
     for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
         if (traces[i]->id) {

@@ -35,7 +35,7 @@ typedef struct {
     char *log_line;  /* or NULL */
 } ShownTrace;
 
-typedef struct {
+typedef struct AddedTime {
     char *component; /* where these requests begin */
     char *operation;
     size_t baseline_requests;
@@ -61,7 +61,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AddedTime, added_time_free)
 AddedTime *added_time_find(const Observations *observations, const EpochSet *baseline,
                            const EpochSet *incident, const Meaning *objective);
 
-/* Gives its traces their `url`: the pattern, with the id in place of {trace_id}. */
+/* Gives its traces their `url`: the pattern, with the id in place of {trace_id}. Either may be
+ * NULL. */
 void added_time_link(AddedTime *added, const char *pattern);
 
 /* "own", "gap", "call". */

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "engine/belief/resemblance.h"
+#include "engine/diagnosis/added_time.h"
 #include "engine/diagnosis/changes.h"
 #include "engine/diagnosis/expert_verdict.h"
 #include "engine/diagnosis/recollection.h"
@@ -183,6 +184,9 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
     symptoms_select(&situation, &beliefs, diagnosis);
     diagnosis->learned =
         merge ? shard_merge_finish(merge, diagnosis) : g_steal_pointer(&attributions->learned);
+    diagnosis->added_time =
+        added_time_find(observations, &baseline, &incident, situation.objective);
+    added_time_link(diagnosis->added_time, run->options->trace_url);
     exhibits_gather(&diagnosis->exhibits, &situation, &beliefs, window->objective,
                     diagnosis->symptoms);
     diagnosis->table = g_steal_pointer(&readings.table);

@@ -30,6 +30,7 @@ typedef struct {
     const Memory *memory;       /* past incidents; NULL to skip recall and signatures */
     const Expertise *expertise; /* NULL for a generated network */
     const GArray *lessons;      /* Lesson, to train either network on; or NULL */
+    const char *trace_url;      /* see added_time_link; or NULL */
     Peers *peers;               /* the instance's other shards; NULL if it is not split */
 } DiagnoseOptions;
 

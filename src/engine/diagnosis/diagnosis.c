@@ -1,5 +1,7 @@
 #include "engine/diagnosis/diagnosis.h"
 
+#include "engine/diagnosis/added_time.h"
+
 #include <math.h>
 
 #include "base/names.h"
@@ -62,6 +64,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
         confidences_clear(&diagnosis->confidences);
         g_array_unref(diagnosis->blind_spots);
         exhibits_clear(&diagnosis->exhibits);
+        added_time_free(diagnosis->added_time);
         g_array_unref(diagnosis->signature);
         g_array_unref(diagnosis->epochs);
         g_array_unref(diagnosis->phases);

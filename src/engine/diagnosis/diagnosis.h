@@ -111,6 +111,7 @@ typedef struct {
     Confidences confidences; /* highest first; an annotation makes a lesson of them */
     EvidenceTable *table;    /* that it was ranked on; NULL if it was stored without one */
     GArray *blind_spots;     /* BlindSpot, the gravest first */
+    struct AddedTime *added_time; /* NULL unless traces show harm */
     Exhibits exhibits;
     LoadChange load;
     double load_ratio;           /* incident over baseline; NaN if unmeasured */

@@ -41,6 +41,7 @@ struct SpanCatalog {
     GArray *keys;
     StringTable *attribute_index;
     GArray *attributes; /* a span's number for one is its index plus one */
+    bool is_full;
 };
 
 /* What a text of a batch stood for when it was last looked up. */
@@ -51,10 +52,15 @@ typedef struct {
 
 SpanCatalog *span_catalog_new(void) {
     SpanCatalog *catalog = g_new(SpanCatalog, 1);
-    *catalog = (SpanCatalog){string_table_new(), g_array_new(false, false, sizeof(Service)),
-                             string_table_new(), g_array_new(false, false, sizeof(Operation)),
-                             string_table_new(), g_array_new(false, true, sizeof(AttributeKey)),
-                             string_table_new(), g_array_new(false, false, sizeof(Attribute))};
+    *catalog = (SpanCatalog){string_table_new(),
+                             g_array_new(false, false, sizeof(Service)),
+                             string_table_new(),
+                             g_array_new(false, false, sizeof(Operation)),
+                             string_table_new(),
+                             g_array_new(false, true, sizeof(AttributeKey)),
+                             string_table_new(),
+                             g_array_new(false, false, sizeof(Attribute)),
+                             false};
     return catalog;
 }
 
@@ -82,6 +88,7 @@ static uint32_t service_number(SpanCatalog *catalog, Slice name, Notices *notice
                      "the spans name more than the limit of %zu services; the rest count as %s",
                      LIMIT_TRACED_SERVICES, OTHER_NAME);
         name = slice_of(OTHER_NAME);
+        catalog->is_full = true;
     }
     number = string_table_add(catalog->service_index, name);
     if (number == catalog->services->len) {
@@ -113,6 +120,7 @@ static uint32_t operation_number(SpanCatalog *catalog, uint32_t service, Slice t
     Service *owner = &g_array_index(catalog->services, Service, service);
     bool is_full = owner->operation_count >= LIMIT_OPERATIONS_PER_SERVICE ||
                    catalog->operations->len >= MOST_OPERATIONS;
+    catalog->is_full |= is_full;
     text = is_full ? slice_of(OTHER_NAME) : text;
     number = string_table_add(catalog->operation_index, key_write(service, text, key));
     if (number == catalog->operations->len) {
@@ -247,6 +255,10 @@ void span_catalog_import(SpanCatalog *catalog, SpanBatch *batch, Notices *notice
         attributes_import(&import, service, resource->attributes, resource->attribute_count, span,
                           kept);
     }
+}
+
+bool span_catalog_is_full(const SpanCatalog *catalog) {
+    return catalog->is_full;
 }
 
 const Operation *span_catalog_operations(const SpanCatalog *catalog, size_t *count) {

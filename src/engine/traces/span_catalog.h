@@ -35,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpanCatalog, span_catalog_free)
 /* Gives the batch's spans the catalog's numbers. Take them, and then clear the batch. */
 void span_catalog_import(SpanCatalog *catalog, SpanBatch *batch, Notices *notices);
 
+/* Whether a limit has made it count a name as OTHER_NAME. */
+bool span_catalog_is_full(const SpanCatalog *catalog);
+
 /* Valid until the next import. */
 const Operation *span_catalog_operations(const SpanCatalog *catalog, size_t *count);
 

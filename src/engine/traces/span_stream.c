@@ -78,8 +78,9 @@ static Readiness readiness_of(const SpanTree *tree, TimeMs settled, TimeMs end) 
     return has_ended && range.start < end ? TRACE_IS_DUE : TRACE_WAITS;
 }
 
-/* Moves the traces that are due out of the stream. */
-static TraceSet *due_take(SpanStream *stream, TimeMs settled, TimeMs end, Notices *notices) {
+/* Moves the traces that are due out of the stream; with `hurries`, all. */
+static TraceSet *due_take(SpanStream *stream, TimeMs settled, TimeMs end, bool hurries,
+                          Notices *notices) {
     size_t operation_count = 0;
     const Operation *operations = span_catalog_operations(stream->catalog, &operation_count);
     g_autoptr(TraceSet) all = stream->waiting;
@@ -90,6 +91,7 @@ static TraceSet *due_take(SpanStream *stream, TimeMs settled, TimeMs end, Notice
         TraceSpans trace = trace_set_trace(all, i);
         span_tree_build(&tree, trace, operations);
         Readiness readiness = readiness_of(&tree, settled, end);
+        readiness = hurries && readiness == TRACE_WAITS ? TRACE_IS_DUE : readiness;
         if (readiness == TRACE_IS_UNTIMELY) {
             if (tree.count > 0) {
                 notices_warn(notices, "some spans are over ten minutes from this machine's time, "
@@ -126,7 +128,11 @@ void span_stream_take(SpanStream *stream, TimeMs settled, SpanSeriesFunction *fu
     if (end <= stream->open) {
         return;
     }
-    g_autoptr(TraceSet) due = due_take(stream, settled, end, notices);
+    /* Addresses come and go, so over weeks they fill the catalog. It then starts afresh, at the
+     * price of the traces that are under way. */
+    bool is_new_hour = end / HOUR_MS != stream->open / HOUR_MS;
+    bool restarts = is_new_hour && span_catalog_is_full(stream->catalog);
+    g_autoptr(TraceSet) due = due_take(stream, settled, end, restarts, notices);
     g_autofree OperationRole *roles = operation_survey_roles(stream->survey, stream->catalog);
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Hop));
     hops_warn_of_cuts(hops_find(due, stream->catalog, roles, found), notices);
@@ -145,7 +151,13 @@ void span_stream_take(SpanStream *stream, TimeMs settled, SpanSeriesFunction *fu
     if (found->len > 0 && !span_tally_add(stream->tally, hops, found->len, LIMIT_MEMORY_BYTES)) {
         notices_warn(notices, "the spans have too many operations and calls; some are left out");
     }
-    if (end / HOUR_MS != stream->open / HOUR_MS) {
+    if (restarts) {
+        span_catalog_free(stream->catalog);
+        operation_survey_free(stream->survey);
+        stream->catalog = span_catalog_new();
+        stream->survey = operation_survey_new();
+    }
+    if (is_new_hour) {
         digest_forget(stream, end - DAY_MS);
     }
     trace_digest_add(stream->digest, hops, found->len, span_tally_epochs(stream->tally));

@@ -1,11 +1,12 @@
 /* In the order in which a deadline should cut it short: when the trouble was, which series there
- * are, the SLOs, the evidence, the logs, and earlier days. */
+ * are, the SLOs, the evidence, the logs, the traces, and earlier days. */
 #include "ingest/fetch/inquiry.h"
 
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/belief/truth.h"
 #include "engine/diagnosis/baseline.h"
+#include "ingest/jaeger/jaeger.h"
 #include "ingest/loki/loki.h"
 #include "ingest/prometheus/alert.h"
 #include "ingest/prometheus/schedule.h"
@@ -14,9 +15,10 @@
 #define USUAL_SINCE_MS (6 * HOUR_MS)
 #define COARSE_STEP_MS (5 * MINUTE_MS)
 #define LOGS_NAME "loki.log"
+#define SPANS_NAME "jaeger.jsonl"
 
 /* Percentages of a deadline. What is left is for the diagnosis itself. */
-enum { UNTIL_DISCOVERED = 45, UNTIL_LOGS = 65, UNTIL_FETCHED = 85 };
+enum { UNTIL_DISCOVERED = 45, UNTIL_LOGS = 65, UNTIL_TRACES = 75, UNTIL_FETCHED = 85 };
 
 typedef struct {
     Config *config;
@@ -44,6 +46,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inquiry, inquiry_clear)
 static gint64 deadline_at(const Inquiry *inquiry, int percent) {
     TimeMs length = inquiry->config->remote.deadline_ms;
     return length ? inquiry->began + length * G_TIME_SPAN_MILLISECOND / 100 * percent : 0;
+}
+
+static bool has_more_servers(const Config *config) {
+    return config->remote.loki.endpoint.url || config->remote.jaeger.endpoint.url;
 }
 
 static void enter_stage(const Inquiry *inquiry, const char *task, int until) {
@@ -113,7 +119,7 @@ static bool search_troubles(Inquiry *inquiry, GError **error) {
     }
     config->examined = found.tracks->len > 0 ? found.range : examined_without_server(config);
     if (found.tracks->len == 0) {
-        if (config->inputs->len == 0 && !config->remote.loki.endpoint.url) {
+        if (config->inputs->len == 0 && !has_more_servers(config)) {
             return troubles_refuse_silence(inquiry->remote, range,
                                            ", or look further back with --since", error);
         }
@@ -245,8 +251,7 @@ static bool fetch_metrics(Inquiry *inquiry, GError **error) {
     if (!inquiry->journal && !remote_can_hold(remote, inquiry->ranges, error)) {
         return false;
     }
-    enter_stage(inquiry, "fetching metrics",
-                config->remote.loki.endpoint.url ? UNTIL_LOGS : UNTIL_FETCHED);
+    enter_stage(inquiry, "fetching metrics", has_more_servers(config) ? UNTIL_LOGS : UNTIL_FETCHED);
     remote->api.rehearses = inquiry->journal != NULL;
     for (guint i = 0; i < inquiry->ranges->len; i++) {
         if (!remote_fetch_subjects(remote, g_array_index(inquiry->ranges, TimeRange, i), step,
@@ -319,7 +324,9 @@ static bool fetch_logs(Inquiry *inquiry, GError **error) {
     notices_progress(inquiry->notices, "fetching logs", 0, 0);
     loki->api.journal = inquiry->journal;
     loki->components = inquiry->remote ? inquiry->remote->scope : NULL;
-    http_client_set_deadline(loki->api.client, deadline_at(inquiry, UNTIL_FETCHED));
+    http_client_set_deadline(
+        loki->api.client,
+        deadline_at(inquiry, config->remote.jaeger.endpoint.url ? UNTIL_TRACES : UNTIL_FETCHED));
     for (guint i = inquiry->ranges->len; i-- > 0;) {
         g_autoptr(GError) problem = NULL;
         GString *text = loki_fetch(loki, g_array_index(inquiry->ranges, TimeRange, i),
@@ -342,6 +349,47 @@ static bool fetch_logs(Inquiry *inquiry, GError **error) {
     return true;
 }
 
+/* Nor does a Jaeger, if there is anything else. */
+static bool fetch_traces(Inquiry *inquiry, GError **error) {
+    Config *config = inquiry->config;
+    Harvest *harvest = inquiry->harvest;
+    g_autoptr(HttpClient) client = server_client_new(&config->remote.jaeger, inquiry->stop, error);
+    if (!client) {
+        return false;
+    }
+    for (guint i = 0; inquiry->journal && i < inquiry->ranges->len; i++) {
+        JournalEntry entry = {g_strdup(JAEGER_TRACES_PATH),
+                              .query = g_strdup("traces, by service and in slices"),
+                              .range = g_array_index(inquiry->ranges, TimeRange, i)};
+        g_array_append_val(inquiry->journal, entry);
+    }
+    if (inquiry->journal || inquiry->ranges->len == 0) {
+        return true;
+    }
+    notices_progress(inquiry->notices, "fetching traces", 0, 0);
+    http_client_set_deadline(client, deadline_at(inquiry, UNTIL_FETCHED));
+    JaegerQuery query = {inquiry->ranges, schedule_step(config, inquiry->troubles, 0),
+                         config->remote.jaeger.most,
+                         inquiry->remote ? inquiry->remote->scope : NULL};
+    bool is_sample = false;
+    g_autoptr(GError) problem = NULL;
+    GString *text = jaeger_fetch(client, query, &is_sample, harvest->gaps, &problem);
+    if (!text && !inquiry->remote && harvest->files->len + config->inputs->len == 0) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    if (!text) {
+        notices_warn(harvest->gaps, "traces were left out: %s", problem->message);
+    } else if (text->len > 0) {
+        config->step_ms = is_sample ? query.step_ms : config->step_ms;
+        harvest_add_file(harvest, SPANS_NAME, g_string_free_to_bytes(text));
+    } else {
+        g_string_free(text, true);
+        notices_warn(harvest->gaps, "%s has no traces at that time", http_client_name(client));
+    }
+    return true;
+}
+
 static bool fetch_all(Inquiry *inquiry, GError **error) {
     Config *config = inquiry->config;
     if (!inquiry->remote) {
@@ -349,7 +397,8 @@ static bool fetch_all(Inquiry *inquiry, GError **error) {
                                           schedule_step(config, inquiry->troubles, 0), 0);
     }
     if ((inquiry->remote && !fetch_metrics(inquiry, error)) ||
-        (config->remote.loki.endpoint.url && !fetch_logs(inquiry, error))) {
+        (config->remote.loki.endpoint.url && !fetch_logs(inquiry, error)) ||
+        (config->remote.jaeger.endpoint.url && !fetch_traces(inquiry, error))) {
         return false;
     }
     if (inquiry->remote && !inquiry->windows && time_range_is_empty(config->baseline)) {

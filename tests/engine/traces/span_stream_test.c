@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "engine/traces/span_stream.h"
 #include "ingest/otlp/otlp_json.h"
 #include "support/spans.h"
@@ -71,11 +72,26 @@ TEST(what_waits_is_bounded_and_the_far_future_does_not_stay) {
     assert_true(send(stream, SPANS({1, 0, "web", "home", SPAN_SERVER, .ms = 5, .trace = 1})));
 }
 
+TEST(addresses_that_came_and_went_do_not_crowd_out_a_new_operation) {
+    g_autoptr(SpanStream) stream = span_stream_new(STEP_MS, 2 * LIMIT_OPERATIONS_PER_SERVICE);
+    g_free(take(stream, 0, NULL));
+    for (unsigned i = 0; i <= LIMIT_OPERATIONS_PER_SERVICE; i++) {
+        g_autofree char *address = g_strdup_printf("server.address=10.0.0.1 server.port=%u", i);
+        send(stream, SPANS({2, 1, "web", "GET", SPAN_CLIENT, 0, 1, address, .trace = i}));
+    }
+    g_free(take(stream, 100, NULL));
+    g_free(take(stream, 3600, NULL));
+    send(stream, SPANS({1, 0, "web", "search", SPAN_SERVER, 3601000, .ms = 5}));
+    g_autofree char *later = take(stream, 3610, NULL);
+    assert_contains(later, "operation=\"search\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_waits_for_its_root_and_counts_in_an_open_epoch),
         cmocka_unit_test(an_orphan_counts_after_a_minute),
         cmocka_unit_test(what_waits_is_bounded_and_the_far_future_does_not_stay),
+        cmocka_unit_test(addresses_that_came_and_went_do_not_crowd_out_a_new_operation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,6 +31,22 @@ loki:
   concurrency: 3
   timeout: 40s
   max_lines: 5000
+jaeger:
+  url: https://jaeger.example
+  token_file: jaeger/token
+  token_env: JAEGER_TOKEN
+  user: reader
+  password_file: jaeger/password
+  password_env: JAEGER_PASSWORD
+  ca_file: jaeger/ca.pem
+  cert_file: jaeger/cert.pem
+  key_file: jaeger/key.pem
+  tenant: shop
+  tenant_header: X-Tenant
+  concurrency: 2
+  timeout: 30s
+  max_spans: 9000
+trace_url: https://traces.example/{trace_id}
 service: checkout
 deadline: 30s
 timezone: "+02:00"

@@ -2,6 +2,7 @@
 import { Cursor } from "../chart";
 import { type Child, h } from "../dom";
 import type { FullIncident, Span } from "../types";
+import { addedTimePanel } from "./added_time";
 import { answerView } from "./answer";
 import { basis, type MatchLinks, similarPanel, unseenPanel } from "./context";
 import { evidencePanel, messagesPanel } from "./evidence";
@@ -29,6 +30,7 @@ export function incidentView(incident: FullIncident, warnings: string[], extras:
       timelinePanel(incident, cursor, extras),
       topologyPanel(incident, ask),
     ),
+    addedTimePanel(incident.added_time),
     evidencePanel(incident, cursor),
     extras.actions,
     messagesPanel(incident),
