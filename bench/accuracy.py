@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How often culprit is right on labelled recordings: untrained, taught, and in recall.
+"""How often culprit is right on labelled recordings once it is taught, and in recall.
 
 Each folder of CORPUS has a cases.csv, with the columns files, baseline, incident, slo, component,
 label and fold, and may have a topology.csv.
@@ -17,7 +17,6 @@ from typing import Any
 
 from measure import BINARY, print_table
 
-SURE = 0.8
 FLAGS = ("incident", "baseline", "slo")
 Incident = dict[str, Any]
 
@@ -35,8 +34,8 @@ class Case:
         incident: Incident = json.loads(output)["incidents"][0]
         return incident
 
-    def is_among(self, incident: Incident, first: int) -> bool:
-        return any(cause["component"] == self.component for cause in incident["causes"][:first])
+    def is_first(self, incident: Incident) -> bool:
+        return any(cause["component"] == self.component for cause in incident["causes"][:1])
 
 
 def cases_in(folder: Path) -> list[Case]:
@@ -66,21 +65,11 @@ def held_out(cases: list[Case], taught: list[bool]) -> Iterator[tuple[Case, Inci
             yield case, case.diagnose("--store", trial)
 
 
-def origin_row(cases: list[Case]) -> list[str]:
-    found = [(case, case.diagnose()) for case in cases]
-    faults = [(case, incident) for case, incident in found if case.component]
-    faulty = [case for case, _ in faults]
-    return [
-        tally(case.is_among(incident, 1) for case, incident in faults),
-        tally(case.is_among(incident, 3) for case, incident in faults),
-        tally(incident["verdict"] == "fault" for _, incident in faults),
-        *(tally(incident["verdict"] == verdict for case, incident in found if case.label == label)
-          for label, verdict in (("healthy", "none"), ("workload", "workload"))),
-        tally(case.is_among(incident, 1) for case, incident in found
-              if incident["verdict"] == "fault" and incident["causes"][0]["probability"] >= SURE),
-        tally(case.is_among(incident, 1) for third in range(3) for case, incident
-              in held_out(faulty, [i % 3 != third for i in range(len(faulty))])),
-    ]
+def taught_row(cases: list[Case]) -> list[str]:
+    faults = [case for case in cases if case.component]
+    return [tally(case.is_first(case.diagnose()) for case in faults),
+            tally(case.is_first(incident) for third in range(3) for case, incident
+                  in held_out(faults, [i % 3 != third for i in range(len(faults))]))]
 
 
 def recall_row(cases: list[Case]) -> list[str]:
@@ -98,11 +87,12 @@ def recall_row(cases: list[Case]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    sets = {path.parent.name: cases_in(path.parent)
-            for path in sorted(parser.parse_args().corpus.glob("*/cases.csv"))}
+    parser.add_argument("sets", nargs="+", help="folders of the corpus")
+    options = parser.parse_args()
+    sets = {name: cases_in(options.corpus / name) for name in options.sets}
     located = [name for name, cases in sets.items() if any(case.component for case in cases)]
-    print_table(["", "First", "In three", "Caught", "Quiet", "Workload", "Sure", "First, taught"],
-                [[name, *origin_row(sets[name])] for name in located])
+    print_table(["", "First", "First, taught"],
+                [[name, *taught_row(sets[name])] for name in located])
     print()
     print_table(["", "Nearest is right", "Named", "Named rightly"],
                 [[name, *recall_row(cases)] for name, cases in sets.items() if name not in located])

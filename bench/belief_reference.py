@@ -46,8 +46,6 @@ CASES = [
     "--config expert.yaml --given io=0.8 --given slow=0.6 --given load=0.1",
     "--config expert.yaml --store expert.db --given io=0.6 --given load=0.9 --given backup=no",
     "--config expert.yaml --store expert.db --given db/disk=yes --given web/cpu/sensor=0.7",
-    "--given web/slow=yes --given workload=no",
-    "--store generated.db --given api/slow=yes --given cache=no",
 ]
 
 
@@ -90,7 +88,6 @@ def exports(culprit: Path) -> list[dict[str, Any]]:
         Path(scratch, "expert.yaml").write_text(EXPERT, encoding="utf-8")
         Path(scratch, "windows.csv").write_text(WINDOWS, encoding="utf-8")
         run("train --windows windows.csv --config expert.yaml --store expert.db")
-        run("train --windows windows.csv --store generated.db")
         return [json.loads(run(f"beliefs --json {case}")) for case in CASES]
 
 

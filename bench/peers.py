@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How often three other tools' rules rank the true component first, on accuracy.py's recordings.
+"""How often three other tools' rules rank the true component first, on labelled metrics.
 
 The rules are written anew from their descriptions. Each scores every series, and blames the
 `service` label of the highest. Where cases name no baseline, a rule gets its best of four.
@@ -70,16 +70,18 @@ def is_right(rule: Rule, folder: Path, case: dict[str, str], baseline_seconds: i
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    rows = []
+    rows, shares = [], []
     for path in sorted(parser.parse_args().corpus.glob("*/cases.csv")):
         with open(path, newline="") as file:
-            faults = [case for case in csv.DictReader(file) if case["component"]]
-        if faults:
+            faults = [case for case in csv.DictReader(file)
+                      if case["component"] and case.get("doubtful") != "1"]
+        if faults and ".csv" in faults[0]["files"]:
             lengths = BASELINE_SECONDS[:1] if faults[0]["baseline"] else BASELINE_SECONDS
-            best = (max(sum(is_right(rule, path.parent, case, seconds) for case in faults)
-                        for seconds in lengths) for rule in RULES.values())
+            best = [max(sum(is_right(rule, path.parent, case, seconds) for case in faults)
+                        for seconds in lengths) for rule in RULES.values()]
             rows.append([path.parent.name, *(f"{count}/{len(faults)}" for count in best)])
-    print_table(["", *RULES], rows)
+            shares.append([count / len(faults) for count in best])
+    print_table(["", *RULES], [*rows, ["mean", *(f"{mean:.3f}" for mean in np.mean(shares, 0))]])
 
 
 if __name__ == "__main__":

@@ -22,7 +22,9 @@ class Answer:
     def of(case: Case, posterior: dict[str, Any]) -> "Answer":
         causes = posterior["causes"]
         ranked = sorted(causes, key=lambda name: (-causes[name], name in case.origins))
-        verdict = max(("none", "fault", "workload", "unexplained"), key=lambda word: posterior[word])
+        verdict = max(
+            ("none", "fault", "workload", "unexplained"), key=lambda word: float(posterior[word])
+        )
         return Answer(case, verdict, ranked, causes[ranked[0]])
 
     @property
@@ -37,9 +39,13 @@ class Answer:
         if self.case.is_doubtful:
             return marks
         if origins:
-            first = set(self.ranked[:len(origins)]) == origins
-            return marks | {"first": first, "in three": origins <= set(self.ranked[:3]),
-                            "caught": blames, "sure": first and is_sure}
+            first = set(self.ranked[: len(origins)]) == origins
+            return marks | {
+                "first": first,
+                "in three": origins <= set(self.ranked[:3]),
+                "caught": blames,
+                "sure": first and is_sure,
+            }
         if self.case.label == "workload":
             return marks | {"workload": self.verdict == "workload"}
         if self.case.label == "unmeasured":
@@ -61,8 +67,9 @@ def marks_of(answers: list[Answer], measure: str) -> list[bool]:
 def mean_over_sets(sets: list[list[Answer]], measure: str) -> float:
     found = [(marks, len(answers)) for answers in sets if (marks := marks_of(answers, measure))]
     if measure == "right when sure" and found:
-        return (sum(sum(marks) / size for marks, size in found)
-                / sum(len(marks) / size for marks, size in found))
+        return sum(sum(marks) / size for marks, size in found) / sum(
+            len(marks) / size for marks, size in found
+        )
     return fmean(fmean(marks) for marks, _ in found) if found else float("nan")
 
 
@@ -74,7 +81,7 @@ def calibration(sets: list[list[Answer]]) -> float:
             place = min(int(CALIBRATION_BINS * answer.probability), CALIBRATION_BINS - 1)
             errors[place] += (answer.probability - answer.is_right) / len(answers)
             total += 1 / len(answers)
-    return 1 - sum(map(abs, errors)) / total
+    return 1 - sum(abs(error) for error in errors) / total
 
 
 def figures_print(title: str, answers: list[Answer]) -> None:
@@ -83,7 +90,9 @@ def figures_print(title: str, answers: list[Answer]) -> None:
     for name, some in sets.items():
         tallies = (marks_of(some, measure) for measure in MEASURES)
         rows.append([name, *(f"{sum(marks)}/{len(marks)}" if marks else "-" for marks in tallies)])
-    rows.append(["mean", *(f"{mean_over_sets(list(sets.values()), measure):.3f}" for measure in MEASURES)])
+    rows.append(
+        ["mean", *(f"{mean_over_sets(list(sets.values()), measure):.3f}" for measure in MEASURES)]
+    )
     widths = [max(map(len, column)) for column in zip(*rows)]
     for name, *cells in rows:
         print("|", " | ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]), "|")

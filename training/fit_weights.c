@@ -20,6 +20,7 @@ typedef struct {
     const char *source;
     double count;
     bool doubtful;
+    bool simulated; /* then its set is of many systems, and has no lessons for it */
     bool unmeasured;
     LabelledExample *cold;
     LabelledExample *taught;
@@ -30,6 +31,7 @@ static void case_describe(Codec *codec, void *record) {
     lesson_describe(codec, &each->lesson);
     each->source = codec_name(codec, "source", each->source);
     codec_number(codec, "count", &each->count);
+    codec_bool(codec, "simulated", &each->simulated);
     codec_bool(codec, "doubtful", &each->doubtful);
     codec_bool(codec, "unmeasured", &each->unmeasured);
 }
@@ -89,7 +91,8 @@ static Weights fit_without(const GArray *cases, const char *source) {
         const Case *each = &g_array_index(cases, Case, i);
         bool is_used = each->cold && each->source != source;
         g_array_append_vals(cold, &(WeightedExample){each->cold, each->count}, is_used);
-        g_array_append_vals(taught, &(WeightedExample){each->taught, each->count}, is_used);
+        g_array_append_vals(taught, &(WeightedExample){each->taught, each->count},
+                            is_used && !each->simulated);
     }
     Weights prior = {0};
     for (WeightId id = 0; id < WEIGHT_COUNT; id++) {

@@ -3,6 +3,10 @@
 #include "base/names.h"
 #include "store/incident_rows.h"
 #include "store/lesson_records.h"
+#include "store/table_records.h"
+
+/* Of the latest windows, and of the latest annotations: enough to move a few dozen weights. */
+enum { MOST_TABLES = 100 };
 
 #define OVERLAPPING "instance = ?1 AND end_ms > ?2 AND start_ms < ?3"
 
@@ -19,15 +23,21 @@ static Lesson *lesson_append(Store *store, GArray *lessons, Description *describ
     return lesson;
 }
 
-void lessons_read(Store *store, int most, GArray *lessons) {
+static void latest_read(Store *store, int most, int most_tables, GArray *lessons) {
     g_auto(Query) query =
         QUERY(store,
-              "SELECT lesson FROM (SELECT * FROM lessons ORDER BY start_ms DESC, instance LIMIT ?)"
+              "SELECT iif(row_number() OVER (ORDER BY start_ms DESC, instance) <= ?2, lesson,"
+              " json_remove(lesson, '$.table'))"
+              " FROM (SELECT * FROM lessons ORDER BY start_ms DESC, instance LIMIT ?1)"
               " ORDER BY start_ms, instance",
-              SQL_INTEGER(most));
+              SQL_INTEGER(most), SQL_INTEGER(most_tables));
     while (query_next(&query)) {
         lesson_append(store, lessons, lesson_describe, query_text(&query, 0));
     }
+}
+
+void lessons_read(Store *store, int most, GArray *lessons) {
+    latest_read(store, most, G_MAXINT, lessons);
 }
 
 static bool last_repeats(const GArray *lessons) {
@@ -42,17 +52,20 @@ static bool last_repeats(const GArray *lessons) {
 
 static void readings_describe(Codec *codec, void *lesson) {
     confidences_describe(codec, &((Lesson *)lesson)->confidences);
+    evidence_table_describe(codec, &((Lesson *)lesson)->table);
 }
 
 static void annotations_read(Store *store, GArray *lessons) {
     g_auto(Query) query = QUERY(
         store,
-        "SELECT json_object('sensors', diagnosis -> 'sensors', 'signals', diagnosis -> 'signals'),"
+        "SELECT json_object('sensors', diagnosis -> 'sensors', 'signals', diagnosis -> 'signals',"
+        " 'table', iif(row_number() OVER (ORDER BY component IS NULL, start_ms DESC, id) <= ?2"
+        "  AND component IS NOT NULL, diagnosis -> 'table', NULL)),"
         " instance, start_ms, end_ms, label, component, note, part"
         " FROM (SELECT * FROM annotations JOIN incidents ON incident = number"
-        "  WHERE coalesce(label, component) IS NOT NULL ORDER BY start_ms DESC, id LIMIT ?)"
+        "  WHERE coalesce(label, component) IS NOT NULL ORDER BY start_ms DESC, id LIMIT ?1)"
         " JOIN evidence USING (incident) ORDER BY component IS NULL, start_ms, id",
-        SQL_INTEGER(MOST_LESSONS));
+        SQL_INTEGER(MOST_LESSONS), SQL_INTEGER(MOST_TABLES));
     while (query_next(&query)) {
         Lesson *lesson = lesson_append(store, lessons, readings_describe, query_text(&query, 0));
         g_auto(Annotation) annotation = query_annotation(&query, 4);
@@ -69,7 +82,7 @@ static void annotations_read(Store *store, GArray *lessons) {
 GArray *store_load_lessons(Store *store, GError **error) {
     g_autoptr(GArray) lessons = lessons_new();
     sql_begin(store, SQL_READ);
-    lessons_read(store, MOST_LESSONS, lessons);
+    latest_read(store, MOST_LESSONS, MOST_TABLES, lessons);
     annotations_read(store, lessons);
     return sql_end(store, error) ? g_steal_pointer(&lessons) : NULL;
 }

@@ -52,19 +52,22 @@ LoggedService *logged_service_new(ServiceChange change) {
     service->graph = call_graph_new(service->loaded->observations, service->topology);
     service->baseline =
         epoch_set_in_range(service->loaded->frame, (TimeRange){MORNING_MS, MORNING_MS + HOUR_MS});
+    TimeRange time = {MORNING_MS + SERVICE_ONSET * SECOND_MS, MORNING_MS + SERVICE_END * SECOND_MS};
+    service->incident = epoch_set_in_range(service->loaded->frame, time);
     service->in_objective = g_new0(bool, frame_series_count(service->loaded->frame));
-    service->input = (SensorInput){
-        .observations = service->loaded->observations,
-        .graph = service->graph,
-        .time = {MORNING_MS + SERVICE_ONSET * SECOND_MS, MORNING_MS + SERVICE_END * SECOND_MS},
-        .baseline = &service->baseline,
-        .in_objective = service->in_objective,
-        .load.ratio = 1};
+    service->input = (SensorInput){.observations = service->loaded->observations,
+                                   .graph = service->graph,
+                                   .time = time,
+                                   .incident = &service->incident,
+                                   .baseline = &service->baseline,
+                                   .in_objective = service->in_objective,
+                                   .load.ratio = 1};
     return service;
 }
 
 void logged_service_free(LoggedService *service) {
     g_free(service->in_objective);
+    epoch_set_clear(&service->incident);
     epoch_set_clear(&service->baseline);
     call_graph_free(service->graph);
     topology_free(service->topology);

@@ -25,6 +25,7 @@ typedef struct {
     Loaded *loaded;
     Topology *topology;
     CallGraph *graph;
+    EpochSet incident;
     EpochSet baseline;
     bool *in_objective;
     SensorInput input;

@@ -97,11 +97,14 @@ static void messages_weigh(const OriginContext *context, size_t c, Cue *terms) {
 }
 
 /* Halves for each epoch, and each tenth of the incident, that it came after the first. */
-static void onset_weigh(const OriginContext *context, const ComponentView *component, Cue *terms) {
+static void onset_weigh(const OriginContext *context, size_t c, Cue *terms) {
+    const ComponentView *component = &context->view->components[c];
     const EvidenceTable *table = context->view->table;
     for (size_t i = 0; i < G_N_ELEMENTS(TIMED); i++) {
         const SignalView *signal = &component->of[TIMED[i]];
-        if (signal->measured && !isnan(signal->onset)) {
+        /* The incident starts with the symptoms of the SLO's component, by definition. */
+        bool is_given = c == context->view->subject && TIMED[i] > SIGNAL_NETWORK;
+        if (signal->measured && !isnan(signal->onset) && !is_given) {
             double lag = fmax(0, signal->onset - context->first_onset);
             term_raise(terms, WEIGHT_FIRST,
                        cue_times(signal->share, exp2(-lag / (table->step + table->duration / 10))));
@@ -181,7 +184,7 @@ void origin_terms_fill(const OriginContext *context, size_t c, Cue terms[WEIGHT_
     }
     hosts_weigh(context, c, terms);
     messages_weigh(context, c, terms);
-    onset_weigh(context, component, terms);
+    onset_weigh(context, c, terms);
     /* Whatever is asked for too much is strained, slows, fails, and says so. */
     double flooded = component->calls_in ? component->of[SIGNAL_SURGE].severity.value : 0;
     terms_scale(terms, WEIGHT_RESOURCE_SHARE, WEIGHT_FIRST, 1 - flooded);

@@ -38,41 +38,46 @@ static void flow_take(SymptomFlow *flow, const SignalView *signal) {
     flow->strength = cue_max(flow->strength, signal->strength);
 }
 
+/* By its own account; failing that by what it records of each caller, or they of it. */
 static void served_find(const Tracing *tracing, size_t c) {
     const ComponentView *component = &tracing->view->components[c];
     SymptomFlow *flow = &tracing->flows[c];
-    flow_take(flow, served(tracing, c));
-    double sum = 0;
-    double count = 0;
-    Cue worst = {0};
-    Cue best = {INFINITY, NULL};
     SymptomFlow clients = {0};
     SymptomFlow servers = {0};
     for (size_t i = 0; i < indexes_count(component->calls_in); i++) {
         const CallView *call = call_at(tracing, component->calls_in, i);
         flow_take(&clients, &call->client[tracing->kind]);
         flow_take(&servers, &call->server[tracing->kind]);
+    }
+    flow_take(flow, served(tracing, c));
+    if (!flow->measured) {
+        *flow = servers.measured ? servers : clients;
+    }
+    flow->seen = cue_max(clients.strength, servers.strength);
+    flow_take(flow, &component->exclusive[tracing->kind]);
+    if (tracing->kind == SYMPTOM_ERRORS) {
+        flow_take(flow, &component->of[SIGNAL_SILENCE]);
+    }
+}
+
+static void callers_compare(const Tracing *tracing, size_t c) {
+    const GArray *calls = tracing->view->components[c].calls_in;
+    double sum = 0;
+    double count = 0;
+    double worst = 0;
+    Cue best = {INFINITY, NULL};
+    for (size_t i = 0; i < indexes_count(calls); i++) {
+        const CallView *call = call_at(tracing, calls, i);
         if (call_is_measured(tracing, call)) {
             Cue share = call_share(tracing, call);
             sum += share.value;
             count++;
-            worst = cue_max(worst, share);
+            worst = fmax(worst, share.value);
             best = share.value < best.value ? share : best;
         }
     }
-    const SymptomFlow *nearest = servers.measured ? &servers : &clients;
-    if (!flow->measured) {
-        flow->measured = nearest->measured;
-        flow->share = cue_max(flow->share, nearest->share);
-        flow->strength = cue_max(flow->strength, nearest->strength);
-    }
-    flow->seen = cue_max(clients.strength, servers.strength);
-    flow_take(flow, &component->exclusive[tracing->kind]);
-    if (tracing->kind == SYMPTOM_ERRORS && component->of[SIGNAL_SILENCE].measured) {
-        flow_take(flow, &component->of[SIGNAL_SILENCE]);
-    }
-    flow->least = best.value;
-    flow->uneven = count > 1 ? (Cue){worst.value - sum / count, best.row} : (Cue){0};
+    tracing->flows[c].least = best.value;
+    tracing->flows[c].uneven = count > 1 ? (Cue){worst - sum / count, best.row} : (Cue){0};
 }
 
 /* A callee whose answers nothing measures, such as a database with only its exporter, is taken to
@@ -172,8 +177,10 @@ static void links_find(const Tracing *tracing) {
         Cue worst = cue_max(in.worst, out.worst);
         if (worst.value > 0) {
             double moved = (in.moved + out.moved) / (in.count + out.count);
-            flow->gap_cover = cue_times(worst, fmin(1, (in.sum + out.sum) / total));
-            flow->link = cue_times(flow->gap_cover, moved * moved);
+            /* The root, since a request may make a call many times over. */
+            Cue cover = {sqrt(worst.value) * fmin(1, (in.sum + out.sum) / total), worst.row};
+            flow->gap_cover = cue_times(cover, sqrt(moved));
+            flow->link = cue_times(cover, moved * moved);
         }
     }
 }
@@ -239,6 +246,7 @@ SymptomFlow *symptom_flow_trace(const SystemView *view, SymptomKind kind) {
     Tracing tracing = {view, kind, g_new0(SymptomFlow, view->count + 1)};
     for (size_t c = 0; c < view->count; c++) {
         served_find(&tracing, c);
+        callers_compare(&tracing, c);
     }
     unmeasured_infer(&tracing);
     callees_find(&tracing);

@@ -152,12 +152,11 @@ static double log_posterior(const Problem *problem, const Weights *weights, Slop
     double sum = 0;
     for (WeightId i = 0; i < WEIGHT_COUNT; i++) {
         double distance = weights->of[i] - problem->prior->of[i];
-        double precision = problem->precision;
-        sum -= precision * distance * distance / 2;
+        sum -= problem->precision * distance * distance / 2;
         if (slope) {
-            slope->gradient[i] = -precision * distance;
+            slope->gradient[i] = -problem->precision * distance;
             memset(slope->information[i], 0, sizeof slope->information[i]);
-            slope->information[i][i] = precision;
+            slope->information[i][i] = problem->precision;
         }
     }
     for (size_t n = 0; n < problem->count; n++) {

@@ -4,9 +4,8 @@
  *     surprise = the lesser of that, and the same from the lead-in
  *     rarity   = surprise / the signal's allowance
  *
- * The level is the incident's or its later half's, whichever is worse: a rate over the last minute
- * shows a fault only a minute later. The allowance is for chance, and for brevity: a short window
- * may be one spike, of any height, so its score is taken to the power n / (n + BRIEF) for n epochs.
+ * The level is the incident's, or its later half's if that is clearly worse: a rate over the last
+ * minute shows a fault only a minute later. The allowances are those of engine/sensors/chance.h.
  * Cost: one more summary of the baseline, in pieces, on all cores. */
 #include "engine/sensors/move.h"
 

@@ -75,10 +75,11 @@ static Traffic traffic_in(const MessageRow *rows, size_t count, size_t window, P
 static double surprise_in(const MessageRow *row, size_t window, size_t incident, Traffic traffic) {
     double usual =
         window == incident ? usual_count(row, window) : message_count_by_others(row, window);
+    double drift = fmax(DRIFT * DRIFT, window == incident ? row->dispersion : 0);
     double count = row->counts[window];
     double expected = CLAMP(count, usual * traffic.least, usual * traffic.most);
     return usual > 0 && count != expected
-               ? count_surprise(count, expected) / sqrt(1 + DRIFT * DRIFT * expected)
+               ? count_surprise(count, expected) / sqrt(1 + drift * expected)
                : 0;
 }
 
@@ -120,6 +121,15 @@ static double novelty(const MessageRow *row, size_t incident, bool rose) {
         nearest = MAX(nearest, row->counts[w] / length);
     }
     return MAX(0, rose ? 1 - nearest / now : 1 - now / nearest);
+}
+
+/* A burst is one event, however many lines it has. */
+static double support_of(const SensorInput *input, const MessageRow *row) {
+    double count = 0;
+    for (size_t i = 0; i < input->incident->count; i++) {
+        count += frame_get(input->observations->frame, row->series, input->incident->epochs[i]) > 0;
+    }
+    return count;
 }
 
 /* Of a message that is new: when it was first logged. */
@@ -179,6 +189,7 @@ static void message_judge(const Judging *judging, const MessageRow *row, double 
                          .incident = row->counts[incident] / row->seconds[incident] * step,
                          .standing = surprise,
                          .surprise = surprise,
+                         .support = score > 0 ? support_of(input, row) : 0,
                          .size = novelty(row, incident, score > 0),
                          .onset = onset_of(input, row)};
     g_array_append_val(judging->found, evidence);
@@ -227,7 +238,7 @@ static double new_errors_count(const Logger *logger, const bool *is_error, size_
 }
 
 /* A failure may log many lines of which none repeats. So errors that never occurred before also
- * count together, as one message: its score is their number, and the commonest stands for it. */
+ * count together, as one message: each line is notable, and the commonest stands for them all. */
 static void new_errors_judge(const Judging *judging, const Logger *logger) {
     const SensorInput *input = judging->input;
     size_t incident = judging->incident;
@@ -241,20 +252,22 @@ static void new_errors_judge(const Judging *judging, const Logger *logger) {
     float scores[MOST_HEALTHY_WINDOWS];
     size_t windows = MIN(incident, MOST_HEALTHY_WINDOWS);
     for (size_t w = 0; w < windows; w++) {
-        scores[w] = (float)new_errors_count(logger, is_error, w, incident, &commonest);
+        scores[w] =
+            (float)(SCORE_NOTABLE * new_errors_count(logger, is_error, w, incident, &commonest));
     }
     double allowance = chance_allowance(scores, windows);
     chance_peaks_add(judging->peaks, SIGNAL_ERROR_MESSAGES, scores, windows, 1);
     commonest = NULL;
     double count = new_errors_count(logger, is_error, incident, incident, &commonest);
     if (count > 0) {
+        double score = SCORE_NOTABLE * count / allowance;
         double step = (double)frame_step(input->observations->frame) / SECOND_MS;
         Evidence evidence = {.series = commonest->series,
                              .signal = SIGNAL_ERROR_MESSAGES,
-                             .score = count / allowance,
+                             .score = score,
                              .incident = count / commonest->seconds[incident] * step,
-                             .standing = count / allowance,
-                             .surprise = count / allowance,
+                             .standing = score,
+                             .surprise = score,
                              .size = 1,
                              .onset = onset_of(input, commonest)};
         g_array_append_val(judging->found, evidence);

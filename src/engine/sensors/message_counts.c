@@ -108,6 +108,14 @@ static void add_row(MessageCounts *counts, MessageRow row, const LogTally *tally
     }
     row.covered = seconds;
     row.rate = MAX(row.total, UNSEEN_COUNT) / seconds;
+    double excess = 0;
+    double squares = 0;
+    for (size_t w = 0; w < counts->baseline_count && row.total > 0; w++) {
+        double expected = row.rate * row.seconds[w];
+        excess += pow(row.counts[w] - expected, 2) - expected;
+        squares += expected * expected;
+    }
+    row.dispersion = excess > 0 ? excess / squares : 0;
     g_array_append_val(counts->rows, row);
 }
 

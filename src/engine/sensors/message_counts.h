@@ -14,7 +14,9 @@ typedef struct {
     const float *seconds; /* per window, that its log covers */
     double rate;          /* per second, over the baseline; never quite 0 */
     double total;         /* in the baseline */
-    double covered;       /* seconds of the baseline */
+    double
+        dispersion; /* the variance of its rate between windows beyond Poisson's, over its square */
+    double covered; /* seconds of the baseline */
 } MessageRow;
 
 /* Windows 0 to `baseline_count` - 1 are the baseline's; the next is the incident. */

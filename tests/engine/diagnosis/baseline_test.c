@@ -51,8 +51,17 @@ TEST(violations_unknowns_and_maintenance_are_left_out) {
     assert_int_equal(count_within(&set, 300, 985), 685);
 }
 
+TEST(earlier_days_follow_the_clocks_of_a_zone) {
+    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier("America/New_York");
+    TimeMs monday = 1773061200 * SECOND_MS; /* 2026-03-09 09:00, the day after they went forward */
+    assert_int_equal(baseline_days_back(monday, 1, zone), DAY_MS);
+    assert_int_equal(baseline_days_back(monday, 2, zone), 2 * DAY_MS - HOUR_MS);
+    assert_int_equal(baseline_days_back(monday, 2, NULL), 2 * DAY_MS);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(earlier_days_follow_the_clocks_of_a_zone),
         cmocka_unit_test(the_day_before_is_taken_short_of_a_margin),
         cmocka_unit_test(with_nothing_before_it_lies_after),
         cmocka_unit_test(violations_unknowns_and_maintenance_are_left_out),

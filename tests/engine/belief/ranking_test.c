@@ -1,0 +1,121 @@
+#include "engine/belief/ranking.h"
+
+#include "base/names.h"
+#include "engine/belief/reasons.h"
+#include "engine/belief/resemblance.h"
+#include "store/table_records.h"
+#include "support/check.h"
+#include "support/scene.h"
+
+#define SLO "web_latency_seconds < 0.5"
+#define CALLS "web>api api>db api>cache"
+#define SLOW "web_latency_seconds 0.2 1.5", "api_latency_seconds 0.1 1.4", "cache_cpu_percent 10"
+
+/* Takes the scene. */
+static EvidenceTable *table_of(Scene taken) {
+    g_auto(Scene) scene = taken;
+    g_autoptr(Diagnosis) diagnosis = scene_diagnose(&scene, SLO);
+    return g_steal_pointer(&diagnosis->table);
+}
+
+static EvidenceTable *busy_disk(void) {
+    return table_of(
+        SCENE(CALLS, SLOW, "db_latency_seconds 0.05 1.3", "db_disk_busy_percent 15 90"));
+}
+
+static double probability_of(const EvidenceTable *table, const GArray *lessons, const char *name) {
+    RankingModel model = ranking_model_train(lessons);
+    g_autoptr(Ranking) ranking = ranking_new(table, &model);
+    return ranking->beliefs.origins[system_view_find(ranking->view, name_intern(name))].faulty;
+}
+
+/* Takes the table. */
+static void lesson_append(GArray *lessons, EvidenceTable *table, const char *component) {
+    Lesson lesson = {.located = true, .confidences = confidences_new(), .table = table};
+    truth_add(&lesson.window.truth, component, NULL, NULL);
+    signals_note(table, lesson.confidences.signals);
+    g_array_append_val(lessons, lesson);
+}
+
+TEST(every_shipped_weight_is_there_and_has_its_sign) {
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(SOURCE_DIR "/model/weights.txt", &text, NULL, NULL));
+    Weights weights = weights_shipped();
+    for (WeightId id = 0; id < WEIGHT_COUNT; id++) {
+        g_autofree char *line = g_strdup_printf("\n%s %.3f\n", weight_name(id), weights.of[id]);
+        assert_contains(text, line);
+        assert_true(weight_sign(id) * weights.of[id] >= 0);
+    }
+}
+
+TEST(the_explanations_share_one_posterior) {
+    g_autoptr(EvidenceTable) table = busy_disk();
+    RankingModel model = ranking_model_train(NULL);
+    g_autoptr(Ranking) ranking = ranking_new(table, &model);
+    assert_near(ranking->nothing, 0, 0);
+    assert_near(ranking->unmeasured + ranking->beliefs.workload + ranking->fault, 1, 1e-12);
+}
+
+TEST(the_reasons_add_up_to_the_log_odds) {
+    g_autoptr(EvidenceTable) table = busy_disk();
+    RankingModel model = ranking_model_train(NULL);
+    g_autoptr(Ranking) ranking = ranking_new(table, &model);
+    size_t db = system_view_find(ranking->view, name_intern("db"));
+    const Hypothesis *origin = hypothesis_of_origin(ranking->hypotheses, db);
+    g_autoptr(GArray) reasons = reasons_find(ranking, db, SIZE_MAX);
+    double sum = origin->log_prior;
+    for (guint i = 0; i < reasons->len; i++) {
+        sum += g_array_index(reasons, Reason, i).weight;
+    }
+    assert_near(sum, hypothesis_log_odds(origin, &ranking->weights), 0.1);
+    assert_contains(g_array_index(reasons, Reason, 0).series, "db_");
+    assert_contains(g_array_index(reasons, Reason, 1).series, "db_");
+}
+
+static void table_member_describe(Codec *codec, void *table) {
+    evidence_table_describe(codec, table);
+}
+
+TEST(a_stored_table_ranks_the_same) {
+    g_autoptr(EvidenceTable) table = busy_disk();
+    g_autofree char *text = codec_encode(table_member_describe, &table);
+    g_auto(JsonTree) tree = {0};
+    g_autoptr(EvidenceTable) stored = NULL;
+    assert_true(json_tree_parse(&tree, "a table", text, NULL));
+    assert_true(codec_decode(table_member_describe, tree.root, &stored, NULL));
+    assert_int_equal(stored->rows->len, table->rows->len);
+    assert_near(probability_of(stored, NULL, "api"), probability_of(table, NULL, "api"), 1e-12);
+}
+
+TEST(a_lesson_does_not_capture_another_fault_with_the_same_symptoms) {
+    g_autoptr(GArray) lessons = lessons_new();
+    lesson_append(lessons, table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1 40")), "db");
+    g_autoptr(EvidenceTable) lock = table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1 35"));
+    g_autoptr(EvidenceTable) leak = table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1"));
+    assert_true(probability_of(lock, lessons, "db") > 5 * probability_of(lock, NULL, "db"));
+    assert_true(probability_of(leak, lessons, "db") < 0.1);
+    assert_true(probability_of(leak, lessons, "api") > 0.8);
+}
+
+TEST(lessons_move_the_weights_for_components_that_they_do_not_name) {
+    g_autoptr(GArray) lessons = lessons_new();
+    for (int i = 0; i < 20; i++) {
+        lesson_append(lessons, table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1 40")), "db");
+    }
+    g_autoptr(EvidenceTable) other =
+        table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1", "cache_evictions 1 40"));
+    assert_true(probability_of(other, lessons, "cache") >
+                1.2 * probability_of(other, NULL, "cache"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shipped_weight_is_there_and_has_its_sign),
+        cmocka_unit_test(the_explanations_share_one_posterior),
+        cmocka_unit_test(the_reasons_add_up_to_the_log_odds),
+        cmocka_unit_test(a_stored_table_ranks_the_same),
+        cmocka_unit_test(a_lesson_does_not_capture_another_fault_with_the_same_symptoms),
+        cmocka_unit_test(lessons_move_the_weights_for_components_that_they_do_not_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
