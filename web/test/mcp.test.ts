@@ -167,6 +167,7 @@ test("a mistake gets an answer that says how to mend it", async () => {
       ["diagnose", { start: "soon" }, /^start: /],
       ["diagnose", { start: "-1h", end: "-2h" }, /before end/],
       ["diagnose", { alert: "CheckoutSlow" }, /has not been sent/],
+      ["example_traces", { id }, /no traces/],
       ["get_series", { series: "/etc/passwd" }, /no series/],
       ["list_incidents", { limit: -1 }, /whole number/],
       ["list_incidents", { search: ["a"] }, /must be text/],
@@ -191,6 +192,20 @@ test("with leave, it stores and annotates what it has diagnosed", async () => {
     await agent.ask("annotate", { id, component: "db/disk + cart" });
     assert.equal((await agent.ask("get_incident", { id })).annotation.note, "killed it");
     assert.match(shop.culprit("incidents", id, "--store", "own.db"), /db, disk and cart/);
+  });
+});
+
+test("an incident in spans has a slow trace beside a healthy one", async () => {
+  const spans = join(process.cwd(), "../examples/checkout/spans.jsonl.xz");
+  const slo = '--slo=span_service_latency_p50_seconds{service="web"} < 200ms';
+  shop.write("empty.yaml", "");
+  const words = launch(spans, slo, "--config", "empty.yaml");
+  await using(await connect(new StdioClientTransport(words)), async (agent) => {
+    const [{ id }] = (await agent.ask("diagnose")).incidents;
+    const found = await agent.ask("example_traces", { id });
+    const [slow, healthy] = [found.incident_trace.spans, found.baseline_trace.spans];
+    assert(slow[0].ms > 200 && healthy[0].ms < 200 && slow.length <= 20);
+    assert(found.added_time[0].incident_ms > found.added_time[0].baseline_ms);
   });
 });
 

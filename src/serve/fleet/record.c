@@ -257,11 +257,46 @@ SharedRecord record_load(Store *store, const RecordKind *kind, const char *key) 
     return record;
 }
 
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        __auto_type swapped = (a);                                                                 \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
+static bool has_same_evidence(const Diagnosis *a, const Diagnosis *b) {
+    bool same = a->time.start == b->time.start && a->time.end == b->time.end &&
+                a->symptoms->len == b->symptoms->len;
+    for (guint i = 0; same && i < a->symptoms->len; i++) {
+        same = g_str_equal(g_array_index(a->symptoms, Symptom, i).series,
+                           g_array_index(b->symptoms, Symptom, i).series);
+    }
+    return same;
+}
+
+/* Another worker may have only ranked it again. What does not travel must outlast that. */
+static void charts_take(Diagnosis *incident, Diagnosis *own) {
+    SWAP(incident->exhibits.objective, own->exhibits.objective);
+    SWAP(incident->exhibits.distant_baseline, own->exhibits.distant_baseline);
+    SWAP(incident->exhibits.evidence, own->exhibits.evidence);
+    SWAP(incident->symptoms, own->symptoms);
+    SWAP(incident->epochs, own->epochs);
+}
+
+static void incident_put(Store *store, Diagnosis *incident) {
+    int64_t number = incident_find(store, incident->id);
+    g_autoptr(GArray) names = series_names_read(store);
+    g_autoptr(Diagnosis) own = number ? incident_read(store, number, names) : NULL;
+    if (own && has_same_evidence(own, incident)) {
+        charts_take(incident, own);
+    }
+    signatures_write(store, incident_write(store, number, incident), incident);
+}
+
 bool record_put(Store *store, const SharedRecord *record) {
     const RecordKind *kind = record->kind;
     if (record->incident) {
-        int64_t number = incident_find(store, record->incident->id);
-        signatures_write(store, incident_write(store, number, record->incident), record->incident);
+        incident_put(store, record->incident);
         return true;
     }
     for (size_t i = 0; !record->is_removed && i < column_count(kind); i++) {

@@ -19,6 +19,8 @@ typedef bool ToolHandler(const ToolCall *call, GError **error);
 ToolHandler diagnose_tool, list_incidents_tool, get_incident_tool, why_tool, annotate_tool;
 /* data_tools.c */
 ToolHandler get_series_tool, log_patterns_tool;
+/* trace_tool.c */
+ToolHandler example_traces_tool;
 
 /* NULL if it is absent or empty. */
 const char *call_text(const ToolCall *call, const char *name);

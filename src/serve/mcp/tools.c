@@ -57,6 +57,9 @@ static const Tool TOOLS[] = {
                    END,
                    {"component", ARGUMENT_TEXT, NULL},
                    {"search", ARGUMENT_TEXT, "Words in the message"}}},
+    {"example_traces", example_traces_tool,
+     "Where an incident's added time went, with a trace from it and one from before.",
+     .arguments = {ID}},
     {"annotate", annotate_tool,
      "Record what an incident turned out to be, once that is confirmed. culprit learns from it. "
      "Empty text removes a field.",

@@ -295,6 +295,25 @@ TEST(no_message_with_a_wrong_byte_damages_a_store) {
     assert_contains(export, "db_disk");
 }
 
+TEST(an_incident_that_another_worker_ranks_again_keeps_its_charts) {
+    g_auto(World) world = world_make();
+    Diagnosis *drawn = past_diagnosis(1, 0, 30);
+    curve_clear(&drawn->exhibits.objective);
+    drawn->exhibits.objective =
+        (Curve){PAST_START_MS, MINUTE_MS, g_new0(float, 3), 3, UNIT_NONE, 0, 1};
+    past_record(world.stores[A], drawn);
+    send_all(&world, A);
+    receive_all(&world, B);
+    Diagnosis *copy = store_load_incident(world.stores[B], 1, NULL);
+    g_array_index(copy->suspects, Suspect, 0).probability = 0.5;
+    past_record(world.stores[B], copy);
+    send_all(&world, B);
+    receive_all(&world, A);
+    g_autoptr(Diagnosis) kept = store_load_incident(world.stores[A], 1, NULL);
+    assert_true(g_array_index(kept->suspects, Suspect, 0).probability == 0.5);
+    assert_int_equal(kept->exhibits.objective.count, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_in_any_order_and_any_number_of_times_give_the_same_store),
@@ -305,6 +324,7 @@ int main(void) {
         cmocka_unit_test(an_expiry_spares_what_was_annotated_meanwhile),
         cmocka_unit_test(a_malformed_message_is_refused_with_its_cause_and_changes_nothing),
         cmocka_unit_test(no_message_with_a_wrong_byte_damages_a_store),
+        cmocka_unit_test(an_incident_that_another_worker_ranks_again_keeps_its_charts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
