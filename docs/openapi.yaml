@@ -233,7 +233,7 @@ paths:
         - {$ref: "#/components/parameters/timezone"}
       description: >-
         A range outside the watcher's window is read from the configured sources. Past the limit on
-        concurrent diagnoses, the answer is 429.
+        concurrent diagnoses, the answer is 429. Its `explanations` have, under the incident's id, what `why` says of each component.
       requestBody:
         required: true
         content:

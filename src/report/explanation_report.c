@@ -3,13 +3,11 @@
 #include <math.h>
 
 #include "base/id.h"
-#include "base/json_writer.h"
 #include "report/diagnosis_json.h"
 #include "report/diagnosis_text.h"
 #include "report/figures.h"
 
-char *explanation_json(const Explanation *explanation) {
-    JsonWriter *writer = json_writer_new();
+static void explanation_write_json(JsonWriter *writer, const Explanation *explanation) {
     json_begin_object(writer, NULL);
     json_write_string(writer, "component", explanation->component);
     json_write_float(writer, "probability", (float)explanation->probability);
@@ -22,7 +20,25 @@ char *explanation_json(const Explanation *explanation) {
     json_write_string(writer, "instead", explanation->instead);
     json_write_bool(writer, "weighed", explanation->is_weighed);
     json_end_object(writer);
+}
+
+char *explanation_json(const Explanation *explanation) {
+    JsonWriter *writer = json_writer_new();
+    explanation_write_json(writer, explanation);
     return json_writer_finish(writer);
+}
+
+void explanations_write_json(JsonWriter *writer, const Diagnosis *diagnosis) {
+    const GArray *shown = diagnosis->exhibits.components;
+    json_begin_array(writer, id_text(diagnosis->id).digits);
+    for (guint i = 0; i < shown->len; i++) {
+        g_autoptr(Explanation) explanation =
+            explanation_new(diagnosis, g_array_index(shown, ShownComponent, i).name, NULL, NULL);
+        if (explanation) {
+            explanation_write_json(writer, explanation);
+        }
+    }
+    json_end_array(writer);
 }
 
 static void side_write(Page *page, const char *label, const GArray *reasons, bool is_against) {

@@ -5,6 +5,7 @@
 #include "base/embedded.h"
 #include "report/diagnosis_json.h"
 #include "report/diagnosis_text.h"
+#include "report/explanation_report.h"
 
 extern const EmbeddedFile web_files[]; /* see web/bundles.cmake */
 enum { REPORT_SCRIPT, REPORT_STYLE, INTERFACE_SCRIPT, INTERFACE_STYLE, LICENCES };
@@ -58,6 +59,17 @@ static char *json_to_embed(const char *json) {
     return g_string_free(text, false);
 }
 
+static char *explanations_to_embed(const GPtrArray *diagnoses) {
+    JsonWriter *writer = json_writer_new();
+    json_begin_object(writer, NULL);
+    for (guint i = 0; i < diagnoses->len; i++) {
+        explanations_write_json(writer, diagnoses->pdata[i]);
+    }
+    json_end_object(writer);
+    g_autofree char *json = json_writer_finish(writer);
+    return json_to_embed(json);
+}
+
 char *diagnoses_html(const GPtrArray *diagnoses, const Notices *notices, PageStyle style) {
     g_autofree char *json = diagnoses_json_in_full(diagnoses, notices);
     g_autofree char *data = json_to_embed(json);
@@ -71,7 +83,10 @@ char *diagnoses_html(const GPtrArray *diagnoses, const Notices *notices, PageSty
                                 "<script type=\"application/json\" id=\"data\" data-zone=\"%s\">",
                                 diagnoses->len > 0 ? page.text->str : "No incident.",
                                 style.zone ? g_time_zone_get_identifier(style.zone) : "UTC");
-    g_autofree char *body = g_strconcat(opening, data, "</script>", NULL);
+    g_autofree char *explanations = explanations_to_embed(diagnoses);
+    g_autofree char *body = g_strconcat(
+        opening, data, "</script>\n<script type=\"application/json\" id=\"explanations\">",
+        explanations, "</script>", NULL);
     return document_new(web_files[REPORT_SCRIPT].bytes, web_files[REPORT_STYLE].bytes, "'none'",
                         body);
 }

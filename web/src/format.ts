@@ -45,6 +45,9 @@ export const probability = (p: number) => (p < 0.005 ? "<1%" : p >= 0.995 ? ">99
 
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
+/** A sentence of the text report, whose arrows between figures are ASCII. */
+export const typeset = (text: string) => text.replace(/ -> (?=-?\d)/g, "\u00a0→ ");
+
 export const shortId = (id: string) => id.slice(0, 8);
 
 /** Its two largest units. */

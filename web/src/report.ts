@@ -5,12 +5,16 @@ import { fill, h } from "./dom";
 import { instant, shortId } from "./format";
 import { answerOf } from "./incident/answer";
 import { incidentView } from "./incident/view";
+import { type Explanations, explainFrom } from "./incident/why";
 import { themeButton, zoneMenu } from "./preferences";
 import type { Diagnoses, Incident } from "./types";
 import { list, panel, remark, topBar } from "./widgets";
 
 const data = document.getElementById("data");
 const { incidents, warnings }: Diagnoses = JSON.parse(data?.textContent ?? "");
+const explanations: Explanations = JSON.parse(
+  document.getElementById("explanations")?.textContent ?? "",
+);
 const main = h("main");
 const menu = h("select", { class: "grow", "aria-label": "Incident" });
 
@@ -49,7 +53,7 @@ function show() {
     return h("option", { value: each.id, selected: each === incident }, name);
   });
   fill(menu, options);
-  fill(main, incidentView(incident, warnings));
+  fill(main, incidentView(incident, warnings, { explain: explainFrom(explanations, incident) }));
   document.title = `${answerOf(incident).cause} · incident ${shortId(incident.id)} · culprit`;
 }
 

@@ -104,6 +104,8 @@ export interface Explanation {
   probability: number | null;
   reasons: Reason[];
   not_measured: string[];
+  /** What is likelier, and why. */
+  instead: string | null;
   weighed: boolean;
 }
 
@@ -113,7 +115,7 @@ export interface Cause {
   part: string | null;
   parts: Chance[];
   replica: string | null;
-  reasons?: Reason[];
+  reasons: Reason[];
 }
 
 export interface Symptom {
@@ -159,6 +161,13 @@ export interface Affected {
   damage: number;
 }
 
+export interface Step {
+  time: string;
+  kind: "change" | "move" | "slo";
+  text: string;
+  series: string | null;
+}
+
 export interface Slo {
   expression: string;
   broke: boolean;
@@ -178,6 +187,9 @@ export interface Incident extends Span {
   symptoms: Symptom[];
   changes: Change[];
   affected?: Affected[];
+  timeline: Step[];
+  /** What would tell the first cause from a close second. */
+  tell_apart: string | null;
   problems: Chance[];
   sensors: { name: string; confidence: number | null }[];
   added_time: AddedTime | null;

@@ -52,6 +52,9 @@ test("the live page shows the SLO, and dragging over it diagnoses that range", (
     // A point of this chart is two minutes.
     await shows(region(page, "Answer"), /Length\s*(16|18|20) min/);
     await shows(page.locator(".banner"), `overlaps incident ${second.slice(0, 8)}`);
+    await page.getByRole("button", { name: `${CACHE}:` }).click();
+    await shows(page.getByRole("dialog"), "no trouble shows");
+    await page.keyboard.press("Escape");
     await button(page, "Keep it").click();
     await page.waitForURL(/#\/incidents\//);
     assert.deepEqual(service.incidents(second)[0]?.start, before);

@@ -65,6 +65,7 @@ test("it opens on the latest incident, with its change marked, in either theme",
   visit(url("all.html"), async (page) => {
     await shows(page.locator("h1"), `deploy on ${CACHE}`);
     await shows(region(page, "SLO"), DEPLOY);
+    await shows(region(page, "What moved first"), /1 min before.*deploy.*the start.*SLO broke/);
     const chart = page.getByRole("slider").first();
     for (const theme of ["light", "dark"]) {
       await page.locator(`[data-theme=${theme}] canvas`).first().waitFor();
@@ -107,8 +108,18 @@ test("mouse, keyboard and finger move one cursor on all charts", async () => {
 
 test("a node says why, without a server", () =>
   visit(recurrence, async (page) => {
-    await page.getByRole("button", { name: `${DB}:` }).click();
-    await shows(page.getByRole("dialog").getByRole("listitem"), "disk");
+    await page.setViewportSize(PHONE);
+    const node = page.getByRole("button", { name: `${DB}:` });
+    await node.scrollIntoViewIfNeeded();
+    const place = await page.evaluate(() => scrollY);
+    await node.click();
+    const dialog = page.getByRole("dialog");
+    await shows(dialog.getByRole("listitem"), /^\+\d\.\d.*disk/);
+    await dialog.getByLabel("Component").selectOption(CACHE);
+    await shows(dialog, /Against.*no trouble shows in its CPU.*Not measured.*memory/);
+    assert.equal(await page.evaluate(() => scrollY), place);
+    await page.keyboard.press("Escape");
+    await shows(region(page, "Answer"), /Because: \S/);
   }));
 
 test("the start of an id opens its incident, and no other", () =>

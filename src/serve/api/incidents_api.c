@@ -50,13 +50,19 @@ static void incident_write(JsonWriter *writer, Store *store, const Diagnosis *di
     json_end_object(writer);
 }
 
-static bool incident_answer(Exchange *exchange, const Diagnosis *diagnosis, const Notices *notices,
-                            GError **error) {
+/* `explains` is for one that the store may not have, and so cannot be asked why. */
+static bool incident_answer(Exchange *exchange, const Diagnosis *diagnosis, bool explains,
+                            const Notices *notices, GError **error) {
     JsonWriter *writer = json_answer_begin();
     json_begin_array(writer, "incidents");
     sql_begin(exchange->store, SQL_READ);
     incident_write(writer, exchange->store, diagnosis, true);
     json_end_array(writer);
+    if (explains) {
+        json_begin_object(writer, "explanations");
+        explanations_write_json(writer, diagnosis);
+        json_end_object(writer);
+    }
     json_write_warnings(writer, notices);
     exchange_answer_json(exchange, writer);
     return sql_end(exchange->store, error);
@@ -135,7 +141,7 @@ static Diagnosis *incident_load(Exchange *exchange, GError **error) {
 
 bool incident_show(Exchange *exchange, GError **error) {
     g_autoptr(Diagnosis) diagnosis = incident_load(exchange, error);
-    return diagnosis && incident_answer(exchange, diagnosis, NULL, error);
+    return diagnosis && incident_answer(exchange, diagnosis, false, NULL, error);
 }
 
 bool component_explain(Exchange *exchange, GError **error) {
@@ -190,14 +196,14 @@ static void change_describe(Codec *codec, void *record) {
 }
 
 /* 200 promises that it outlives this machine. */
-static bool annotation_answer(Exchange *exchange, const Annotation *change, GError **error) {
+static bool annotation_answer(Exchange *exchange, const Annotation *change, Notices *notices,
+                              GError **error) {
     bool is_shared = fleet_flush(exchange->fleet);
-    g_autoptr(Notices) notices = notices_new(NULL, NULL);
     g_autoptr(Diagnosis) diagnosis = incident_load(exchange, error);
     if (!diagnosis ||
         !store_check_annotation(exchange->store, diagnosis->id, change,
                                 exchange->state.config->expertise, notices, error) ||
-        !incident_answer(exchange, diagnosis, notices, error)) {
+        !incident_answer(exchange, diagnosis, false, notices, error)) {
         return false;
     }
     exchange->status = is_shared ? 200 : 202;
@@ -225,10 +231,10 @@ static bool change_check(Exchange *exchange, uint64_t id, const Annotation *chan
 
 /* In one transaction, so that nobody comes between the check and the change. */
 static bool change_store(Exchange *exchange, uint64_t id, const Annotation *change,
-                         const JsonNode *if_version, GError **error) {
+                         const JsonNode *if_version, Notices *notices, GError **error) {
     sql_begin(exchange->store, SQL_WRITE);
     bool ok = change_check(exchange, id, change, if_version, error) &&
-              store_annotate(exchange->store, id, change, error);
+              store_annotate_telling(exchange->store, id, change, notices, error);
     return sql_end(exchange->store, ok ? error : NULL) && ok;
 }
 
@@ -237,12 +243,14 @@ bool incident_annotate(Exchange *exchange, GError **error) {
                                        "note",  "if_version", NULL};
     g_auto(JsonTree) tree = {0};
     g_auto(Annotation) change = {0};
+    g_autoptr(Notices) notices = notices_new(NULL, NULL);
     uint64_t id = 0;
     return exchange_parse_body(exchange, &tree, error) && members_check(tree.root, keys, error) &&
            codec_decode(change_describe, tree.root, &change, error) &&
            id_resolve(exchange, &id, error) &&
-           change_store(exchange, id, &change, json_node_member(tree.root, "if_version"), error) &&
-           annotation_answer(exchange, &change, error);
+           change_store(exchange, id, &change, json_node_member(tree.root, "if_version"), notices,
+                        error) &&
+           annotation_answer(exchange, &change, notices, error);
 }
 
 typedef struct {
@@ -327,5 +335,5 @@ bool range_diagnose(Exchange *exchange, GError **error) {
     }
     Diagnosis *diagnosis = diagnoses->pdata[0];
     return store_name_messages(exchange->store, &diagnosis->recollection, error) &&
-           incident_answer(exchange, diagnosis, notices, error);
+           incident_answer(exchange, diagnosis, true, notices, error);
 }

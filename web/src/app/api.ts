@@ -1,4 +1,5 @@
 // The service's API: see docs/openapi.yaml.
+import type { Explanations } from "../incident/why";
 import type {
   Annotation,
   Change,
@@ -197,12 +198,14 @@ const get = async <Body>(path: string, query: Query = {}): Promise<Body> =>
   JSON.parse(await request(withQuery(path, query)));
 
 async function one(path: string, body?: object) {
-  const found: Diagnoses<FullIncident & Watched> = JSON.parse(await request(path, body));
+  const found: Diagnoses<FullIncident & Watched> & { explanations?: Explanations } = JSON.parse(
+    await request(path, body),
+  );
   const [incident] = found.incidents;
   if (!incident) {
     throw new Error("There is no such incident.");
   }
-  return { incident, warnings: found.warnings };
+  return { incident, warnings: found.warnings, explanations: found.explanations ?? {} };
 }
 
 function incidentPath(id: string) {

@@ -12,7 +12,7 @@ const ARCS_AT_FIRST = 12;
 const LESSONS_AT_FIRST = 6;
 const COLUMNS = ["From", "To", "Kind", "Prior", "Learned", "Lessons"];
 /** What the kinds of node stand for in a generated network. */
-const GENERATED_KINDS: Record<string, string> = { component: "origin", hidden: "effect" };
+const GENERATED_KINDS: Record<string, string> = { tier: "component", component: "part" };
 
 const isStructural = ({ kind }: BeliefArc) => Number(kind === "structural");
 
@@ -97,24 +97,31 @@ function lessonsPanel(lessons: Lesson[]) {
 export const beliefsPage: Page = async ({ query }) => {
   const [network, { lessons }] = await Promise.all([api.beliefs(), api.lessons()]);
   const isExperts = network.source === "expert";
-  // These only gather others, and would hide the arcs that matter.
-  const nodes = network.nodes.filter(({ kind }) => kind !== (isExperts ? "hidden" : "tier"));
+  // Hidden nodes only gather others, and a part that no sensor measures has nothing to weigh.
+  const sources = new Set(network.arcs.map(({ from }) => from));
+  const nodes = network.nodes.filter(({ name, kind }) =>
+    isExperts ? kind !== "hidden" : kind !== "component" || sources.has(name),
+  );
+  const sensors = new Set(nodes.filter(({ kind }) => kind === "sensor").map(({ name }) => name));
   const names = new Set(nodes.map(({ name }) => name));
   const linked = network.arcs.filter(({ from, to }) => names.has(from) && names.has(to));
   const kindName = (kind: string) => (isExperts ? kind : (GENERATED_KINDS[kind] ?? kind));
   const components = [...new Set(nodes.flatMap(({ component }) => component ?? []))].sort();
-  const isSmall = nodes.length <= MOST_NODES;
+  // A generated network has no arcs between components.
+  const isSmall = isExperts && nodes.length <= MOST_NODES;
   const component = query.component ?? (isSmall ? undefined : components[0]);
   const part = around(
     { nodes, arcs: linked },
     (node) => !component || node.component === component,
   );
   const arcs = part.arcs
+    .filter(({ to }) => isExperts || sensors.has(to))
     .filter(({ from, to }) => !query.node || from === query.node || to === query.node)
     .sort(
       (a, b) =>
         Math.abs(b.learned - b.prior) - Math.abs(a.learned - a.prior) ||
-        isStructural(a) - isStructural(b),
+        isStructural(a) - isStructural(b) ||
+        b.learned - a.learned,
     );
   const drawn = part.nodes.map(
     ({ name, kind, probability: p }): GraphNode => ({
@@ -131,13 +138,22 @@ export const beliefsPage: Page = async ({ query }) => {
   const content = [
     heading("Beliefs", components.length > 0 && componentMenu(components, component, isSmall)),
     panel(
-      isExperts ? "The expert's network" : "The network generated from the topology",
-      faint(network.lessons > 0 ? `trained on ${count(network.lessons, "lesson")}` : "untrained"),
+      isExperts ? "The expert's network" : "What each signal weighs",
+      faint(
+        network.lessons > 0
+          ? `trained on ${count(network.lessons, "lesson")}`
+          : isExperts
+            ? "untrained"
+            : "the shipped weights",
+      ),
       drawn.length > 0
         ? graph("Belief network", drawn, edges, 1300)
         : remark("It has no nodes yet: they come from the sources or the config’s topology."),
       remark(
-        "Arrows run from cause to effect: the thicker, the stronger; a dashed one is inverse. Each node shows its probability before any evidence. Point at one to trace its arcs, and choose it to list them.",
+        isExperts
+          ? "Arrows run from cause to effect: the thicker, the stronger; a dashed one is inverse."
+          : "The thicker an arrow, the more that signal alone speaks for its component: 0.5 doubles the odds, and 0.9 raises them tenfold.",
+        " Each node shows its probability before any evidence. Point at one to trace its arcs, and choose it to list them.",
       ),
     ),
     lessonsPanel(lessons),

@@ -3,6 +3,7 @@ import { h } from "../dom";
 import { shortId } from "../format";
 import { answerOf } from "../incident/answer";
 import { incidentView } from "../incident/view";
+import { explainFrom } from "../incident/why";
 import { preferences } from "../preferences";
 import type { Incident, Span } from "../types";
 import { badge, faint, panel } from "../widgets";
@@ -91,7 +92,7 @@ export const diagnosePage: Page = (visit) =>
   rangePage(visit).catch((error: unknown) => refusedView(error, visit.query));
 
 const rangePage: Page = async ({ query, act }) => {
-  const { incident, warnings } = await api.diagnose(query, false);
+  const { incident, warnings, explanations } = await api.diagnose(query, false);
   const { start, end, instance } = incident;
   const { incidents } = await api.incidents({ start, end, instance });
   const stored = incidents.find(({ slo }) => slo?.expression === incident.slo?.expression);
@@ -119,6 +120,7 @@ const rangePage: Page = async ({ query, act }) => {
     ),
   ];
   const view = incidentView(incident, warnings, {
+    explain: explainFrom(explanations, incident),
     links: ({ id }) => link(`incidents/${id}`, "Open"),
     onSelect: (span) => go("diagnose", { ...query, ...span }),
   });

@@ -1,6 +1,15 @@
 // The answer, which comes first: the cause, and the few figures that frame it.
 import { type Child, h } from "../dom";
-import { clockOf, lengthOf, percent, probability, quantity, range, shortId } from "../format";
+import {
+  clockOf,
+  lengthOf,
+  percent,
+  probability,
+  quantity,
+  range,
+  shortId,
+  typeset,
+} from "../format";
 import type { Annotation, Cause, Change, FullIncident, Incident } from "../types";
 import { badge, type Tone, tile } from "../widgets";
 
@@ -237,8 +246,8 @@ function reasonsOf(incident: Incident) {
   const reasons = (first?.reasons ?? [])
     .filter(({ weight }) => (weight ?? 0) > 0)
     .slice(0, MOST_REASONS);
-  const text = reasons.map((reason) => reason.text).join("; ");
-  return stands && text && h("p", {}, h("b", {}, "Why: "), `${text}.`);
+  const text = reasons.map((reason) => typeset(reason.text)).join("; ");
+  return stands && text && h("p", {}, h("b", {}, "Because: "), `${text}.`);
 }
 
 function affectedOf({ affected = [] }: Incident) {
@@ -258,7 +267,7 @@ function affectedOf({ affected = [] }: Incident) {
 /** `more` ends the verdict. */
 export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", more?: Child) {
   const answer = answerOf(incident);
-  const { annotation, instance, fix } = incident;
+  const { annotation, instance, fix, tell_apart } = incident;
   const known = [problemName(annotation), annotation.note].filter(Boolean).join(": ");
   const problems = incident.problems
     .filter((problem) => problem.probability >= LIKELY)
@@ -291,6 +300,12 @@ export function answerView(incident: FullIncident, heading: "h1" | "h2" = "h1", 
       loadTile(incident),
       memoryTile(incident),
     ),
-    h("div", "grounds", reasonsOf(incident), affectedOf(incident)),
+    h(
+      "div",
+      "grounds",
+      reasonsOf(incident),
+      tell_apart && !incident.review && h("p", {}, h("b", {}, "Close call: "), `${tell_apart}.`),
+      affectedOf(incident),
+    ),
   );
 }

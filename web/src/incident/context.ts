@@ -84,7 +84,7 @@ export function basis(incident: Incident) {
       ? `${count(epochs, chosen ? "healthy epoch" : "epoch")} in ${range({ start, end })}`
       : "none";
   const network = trained
-    ? "The network has learned from drills or annotated incidents"
-    : "The network is untrained: the probabilities rest on its priors";
+    ? "The ranking has learned from your drills or annotated incidents"
+    : "The ranking has not yet learned from your drills or annotations";
   return remark(`Baseline: ${baseline}${cycle}. ${network}${exact ? "" : " (approximated)"}.`);
 }

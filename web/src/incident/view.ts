@@ -6,22 +6,22 @@ import { addedTimePanel } from "./added_time";
 import { answerView } from "./answer";
 import { basis, type MatchLinks, similarPanel, unseenPanel } from "./context";
 import { evidencePanel, messagesPanel } from "./evidence";
+import { sequencePanel } from "./sequence";
 import { timelinePanel } from "./timeline";
 import { topologyPanel, wholeTopologyPanel } from "./topology";
-import { type Explain, keptExplanation, showWhy } from "./why";
+import { type Explain, showWhy } from "./why";
 
-/** What only a service can offer. */
+/** All but the first are what only a service can offer. */
 export interface Extras {
+  explain: Explain;
   actions?: Child;
-  explain?: Explain;
   links?: MatchLinks;
   onSelect?: (span: Span) => void;
 }
 
-export function incidentView(incident: FullIncident, warnings: string[], extras: Extras = {}) {
+export function incidentView(incident: FullIncident, warnings: string[], extras: Extras) {
   const cursor = new Cursor();
-  const ask = (component: string) =>
-    showWhy(incident, component, extras.explain ?? keptExplanation(incident));
+  const ask = (component: string) => showWhy(incident, component, extras.explain);
   return [
     answerView(incident),
     h(
@@ -32,6 +32,7 @@ export function incidentView(incident: FullIncident, warnings: string[], extras:
     ),
     addedTimePanel(incident.added_time),
     evidencePanel(incident, cursor),
+    sequencePanel(incident),
     extras.actions,
     messagesPanel(incident),
     h("div", "split", similarPanel(incident, extras.links), unseenPanel(incident, warnings)),

@@ -1,45 +1,39 @@
 // Why a component was blamed, or was not: what speaks for it, what against, and what is unknown.
 import { type Child, fill, h } from "../dom";
-import { probability } from "../format";
+import { probability, typeset } from "../format";
 import type { Explanation, FullIncident, Reason } from "../types";
 import { list, remark } from "../widgets";
 
 export type Explain = (component: string) => Promise<Explanation>;
 
-/** Where no store can be asked: from what the diagnosis itself says. */
-export function keptExplanation({ causes, exhibits, symptoms, not_seen }: FullIncident): Explain {
+/** By incident, for a page that has no store to ask. */
+export type Explanations = Record<string, Explanation[]>;
+
+export function explainFrom(explanations: Explanations, { id }: FullIncident): Explain {
   return async (component) => {
-    const cause = causes.find((each) => each.component === component);
-    const weighed = cause?.reasons ?? [];
-    const moved = symptoms
-      .filter((symptom) => symptom.component === component)
-      .map(({ title, series }) => ({ text: title, weight: null, series }));
-    const shown = exhibits.components.find(({ name }) => name === component);
-    return {
-      component,
-      probability: (cause ?? shown)?.probability ?? null,
-      reasons: weighed.length > 0 ? weighed : moved,
-      not_measured: not_seen
-        .filter((spot) => (spot.component ?? component) === component)
-        .map(({ text }) => text),
-      weighed: weighed.length > 0,
-    };
+    const found = explanations[id]?.find((each) => each.component === component);
+    return found ?? Promise.reject(new Error("This page holds nothing on that component."));
   };
 }
 
 function reasonRow({ text, weight, series }: Reason) {
-  const figure = weight !== null && `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(1)}`;
-  return [figure && h("b", "weight", figure), h("span", { title: series ?? undefined }, text)];
+  const figure =
+    weight !== null && `${weight < 0 ? "−" : weight > 0 ? "+" : ""}${Math.abs(weight).toFixed(1)}`;
+  return [
+    figure && h("b", "weight", figure),
+    h("span", { title: series ?? undefined }, typeset(text)),
+  ];
 }
 
 function part(title: string, rows: Child[]) {
   return [h("h3", {}, title), rows.length > 0 ? list(rows) : remark("Nothing.")];
 }
 
-function explanationView({ reasons, not_measured, weighed }: Explanation) {
+function explanationView({ reasons, not_measured, instead, weighed }: Explanation) {
   const side = (isAgainst: boolean) =>
-    reasons.filter(({ weight }) => (weight ?? 0) < 0 === isAgainst).map(reasonRow);
+    reasons.filter(({ weight }) => (weight !== null && weight <= 0) === isAgainst).map(reasonRow);
   return [
+    instead && h("p", {}, `Instead, ${typeset(instead)}.`),
     part(weighed ? "For" : "Moved", side(false)),
     weighed && part("Against", side(true)),
     not_measured.length > 0 && part("Not measured", not_measured),
