@@ -10,14 +10,21 @@
 
 #define RECENT_MS (15 * MINUTE_MS)
 
+static Harvest *gather(Invocation *invocation, FetchRequest request, GError **error) {
+    g_auto(FetchTerms) terms = {0};
+    request.notices = invocation->notices;
+    Harvest *harvest = inquiry_gather(invocation->config, request, &terms, error);
+    fetch_terms_apply(&terms, invocation->config);
+    return harvest;
+}
+
 bool fetching_rehearse(Invocation *invocation, GError **error) {
     if (!remote_config_is_set(&invocation->config->remote)) {
         return error_set(error, ERROR_INPUT,
                          "--dry-run needs --prometheus URL, --loki URL or --jaeger URL");
     }
     g_autoptr(GArray) journal = journal_new();
-    g_autoptr(Harvest) harvest =
-        inquiry_gather(invocation->config, NULL, journal, invocation->notices, error);
+    g_autoptr(Harvest) harvest = gather(invocation, (FetchRequest){.journal = journal}, error);
     if (!harvest) {
         return false;
     }
@@ -83,7 +90,7 @@ Observations *fetching_observe(Invocation *invocation, const char *save, GError 
         return NULL;
     }
     bool is_remote = remote_config_is_set(&config->remote);
-    g_autoptr(Harvest) harvest = inquiry_gather(config, NULL, NULL, notices, error);
+    g_autoptr(Harvest) harvest = gather(invocation, (FetchRequest){0}, error);
     if (!harvest || (save && !bundle_write(save, harvest, config, error))) {
         return NULL;
     }
@@ -100,8 +107,7 @@ Observations *fetching_observe_windows(Invocation *invocation, const GArray *win
     if (!remote_config_is_set(&config->remote)) {
         return observe_files(invocation, error);
     }
-    g_autoptr(Harvest) harvest =
-        inquiry_gather_windows(config, windows, invocation->notices, error);
+    g_autoptr(Harvest) harvest = gather(invocation, (FetchRequest){.windows = windows}, error);
     Observations *observations =
         harvest ? harvest_observe(harvest, config, invocation->notices, error) : NULL;
     if (observations) {

@@ -150,9 +150,13 @@ Observations *feed_recall(Feed *feed, const GArray *windows, Notices *notices, G
     Config *config = feed->config;
     clock_read(config);
     g_autoptr(Harvest) harvest = NULL;
-    if (remote_config_is_set(&config->remote) &&
-        !(harvest = inquiry_gather_windows(config, windows, notices, error))) {
-        return NULL;
+    if (remote_config_is_set(&config->remote)) {
+        g_auto(FetchTerms) terms = {0};
+        FetchRequest request = {windows, .notices = notices};
+        if (!(harvest = inquiry_gather(config, request, &terms, error))) {
+            return NULL;
+        }
+        fetch_terms_apply(&terms, config);
     }
     for (int attempt = 1; config->inputs->len > 0 && attempt < READ_ATTEMPTS; attempt++) {
         Observations *observations = sources_read(harvest, config, notices, NULL);

@@ -56,8 +56,11 @@ TEST(an_alert_that_has_only_just_fired_gets_the_last_whole_step) {
     do { /* until the step that is under way began before the fault */
         config->step_ms += MINUTE_MS;
     } while (now % config->step_ms < 3 * MINUTE_MS);
-    g_autoptr(Harvest) harvest = inquiry_gather(config, NULL, NULL, NULL, NULL);
+    g_auto(FetchTerms) terms = {0};
+    g_autoptr(Harvest) harvest = inquiry_gather(config, (FetchRequest){0}, &terms, NULL);
     assert_non_null(harvest);
+    assert_true(time_range_is_empty(config->incident) && config->objectives->len == 0);
+    fetch_terms_apply(&terms, config);
     g_autoptr(Observations) observations = harvest_observe(harvest, config, NULL, NULL);
     assert_non_null(observations);
     assert_true(config->incident.start <= frame_span(observations->frame).end - config->step_ms);

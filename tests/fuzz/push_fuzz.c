@@ -11,28 +11,6 @@
 
 enum { MOST_DECOMPRESSED = 1 << 20 };
 
-static void write_take(Pushes *pushes, const char *bytes, size_t size) {
-    g_auto(WriteRequest) request = {0};
-    GError *error = NULL;
-    if (fuzz_settle(write_request_read(&request, bytes, size, &error), &error)) {
-        pushes_take_write(pushes, &request, FUZZ_NOW_MS);
-    }
-}
-
-static void otlp_take(Pushes *pushes, OtlpSignal signal, const char *bytes, size_t size) {
-    g_autoptr(SpanBatch) batch = span_batch_new();
-    g_autoptr(GString) lines = g_string_new(NULL);
-    g_autoptr(OtlpSamples) samples = otlp_samples_new();
-    GError *error = NULL;
-    if (fuzz_settle(otlp_protobuf_read(signal, bytes, size,
-                                       &(SpanSink){batch, lines, .samples = samples}, &error),
-                    &error)) {
-        pushes_take_samples(pushes, samples, 0, FUZZ_NOW_MS);
-        pushes_take_spans(pushes, batch, 0, FUZZ_NOW_MS);
-        pushes_take_lines(pushes, lines, 0, FUZZ_NOW_MS);
-    }
-}
-
 static void window_observe(const Config *config, Pushes *pushes) {
     g_autoptr(Store) store = store_open(config->store, STORE_CREATE, NULL);
     g_autoptr(Intake) intake = intake_new(config, (IntakeOptions){.pushes = pushes}, NULL);
@@ -53,31 +31,61 @@ static void folder_remove(const char *folder) {
     g_remove(folder);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    const char *bytes = (const char *)data + (size > 0);
-    const char *kinds = "TMLWGS";
-    const char *kind = size > 0 && *data ? strchr(kinds, *data) : NULL;
-    if (!kind || *kind == 'G' || *kind == 'S') {
-        g_autoptr(GString) out = g_string_new(NULL);
-        GError *error = NULL;
-        fuzz_settle((kind && *kind == 'G' ? gzip_decompress : snappy_decompress)(
-                        bytes, size - (size > 0), MOST_DECOMPRESSED, out, &error),
-                    &error);
-        return 0;
-    }
+static void receive(const WriteRequest *request, const SpanSink *sink) {
     g_autofree char *folder = g_dir_make_tmp("culprit-XXXXXX", NULL);
     g_autoptr(Config) config = config_ref(fuzz_config());
     config->store = g_build_filename(folder, "s.db", NULL);
     Pushes *pushes = pushes_open(config, NULL);
-    if (*kind == 'W') {
-        write_take(pushes, bytes, size - 1);
+    if (request) {
+        pushes_take_write(pushes, request, FUZZ_NOW_MS);
     } else {
-        otlp_take(pushes, (OtlpSignal)(kind - kinds), bytes, size - 1);
+        pushes_take_samples(pushes, sink->samples, 0, FUZZ_NOW_MS);
+        pushes_take_spans(pushes, sink->batch, 0, FUZZ_NOW_MS);
+        pushes_take_lines(pushes, sink->log_lines, 0, FUZZ_NOW_MS);
     }
     window_observe(config, pushes);
     pushes_free(pushes);
     pushes_free(pushes_open(config, NULL)); /* from what it wrote */
     g_clear_pointer(&config->store, g_free);
     folder_remove(folder);
+}
+
+static void write_read(const char *bytes, size_t size) {
+    g_auto(WriteRequest) request = {0};
+    GError *error = NULL;
+    if (fuzz_settle(write_request_read(&request, bytes, size, &error), &error)) {
+        receive(&request, NULL);
+    }
+}
+
+static void otlp_read(OtlpSignal signal, const char *bytes, size_t size) {
+    g_autoptr(SpanBatch) batch = span_batch_new();
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autoptr(OtlpSamples) samples = otlp_samples_new();
+    SpanSink sink = {batch, lines, .samples = samples};
+    GError *error = NULL;
+    if (fuzz_settle(otlp_protobuf_read(signal, bytes, size, &sink, &error), &error)) {
+        receive(NULL, &sink);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *kinds = "TMLWGS";
+    const char *kind = size > 0 && *data ? strchr(kinds, *data) : NULL;
+    if (!kind) {
+        return 0;
+    }
+    const char *bytes = (const char *)data + 1;
+    if (*kind == 'G' || *kind == 'S') {
+        g_autoptr(GString) out = g_string_new(NULL);
+        GError *error = NULL;
+        fuzz_settle((*kind == 'G' ? gzip_decompress : snappy_decompress)(
+                        bytes, size - 1, MOST_DECOMPRESSED, out, &error),
+                    &error);
+    } else if (*kind == 'W') {
+        write_read(bytes, size - 1);
+    } else {
+        otlp_read((OtlpSignal)(kind - kinds), bytes, size - 1);
+    }
     return 0;
 }

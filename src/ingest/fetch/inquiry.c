@@ -432,12 +432,34 @@ static Harvest *gather(Inquiry asked, GError **error) {
     return g_steal_pointer(&inquiry.harvest);
 }
 
-Harvest *inquiry_gather(Config *config, const int *stop, GArray *journal, Notices *notices,
+Harvest *inquiry_gather(const Config *config, FetchRequest request, FetchTerms *terms,
                         GError **error) {
-    return gather((Inquiry){config, stop, journal, .notices = notices}, error);
+    Config own = *config; /* it borrows all but these two */
+    own.objectives = g_ptr_array_new_null_terminated(1, g_free, true);
+    for (guint i = 0; i < config->objectives->len; i++) {
+        g_ptr_array_add(own.objectives, g_strdup(config->objectives->pdata[i]));
+    }
+    own.maintenance = g_array_copy(config->maintenance);
+    Harvest *harvest = gather(
+        (Inquiry){&own, request.stop, request.journal, request.notices, .windows = request.windows},
+        error);
+    *terms = (FetchTerms){own.objectives, own.maintenance, own.keep,
+                          own.incident,   own.examined,    own.step_ms};
+    return harvest;
 }
 
-Harvest *inquiry_gather_windows(Config *config, const GArray *windows, Notices *notices,
-                                GError **error) {
-    return gather((Inquiry){config, .notices = notices, .windows = windows}, error);
+void fetch_terms_clear(FetchTerms *terms) {
+    g_clear_pointer(&terms->objectives, g_ptr_array_unref);
+    g_clear_pointer(&terms->maintenance, g_array_unref);
+}
+
+void fetch_terms_apply(const FetchTerms *terms, Config *config) {
+    g_ptr_array_unref(config->objectives);
+    config->objectives = g_ptr_array_ref(terms->objectives);
+    g_array_unref(config->maintenance);
+    config->maintenance = g_array_ref(terms->maintenance);
+    config->keep = terms->keep;
+    config->incident = terms->incident;
+    config->examined = terms->examined;
+    config->step_ms = terms->step_ms;
 }

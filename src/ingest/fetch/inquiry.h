@@ -3,14 +3,34 @@
 
 #include "ingest/prometheus/harvest.h"
 
-/* Asks the config's servers: first when the trouble was, by its alert (name and labels), its
- * incident or its SLOs, and then for the evidence around that time and on earlier days. Rewrites
- * the config's SLOs, times and step to suit the harvest, so use it once, and then diagnose with it.
- * `stop` is as in HttpOptions. With a `journal` (see api.h) the evidence is planned, and not
- * fetched. */
-Harvest *inquiry_gather(Config *config, const int *stop, GArray *journal, Notices *notices,
-                        GError **error);
+/* Each may be NULL. */
+typedef struct {
+    const GArray
+        *windows;    /* LabelledWindow, in order of time: when the trouble is known to have been */
+    GArray *journal; /* see api.h. With one, the evidence is planned, and not fetched */
+    const int *stop; /* as in HttpOptions */
+    Notices *notices;
+} FetchRequest;
 
-/* The asking for times that are known: `windows` holds LabelledWindows, in order of time. */
-Harvest *inquiry_gather_windows(Config *config, const GArray *windows, Notices *notices,
-                                GError **error);
+/* How a harvest is to be read and diagnosed, where that may differ from the config's fields of the
+ * same names. Owns its members. */
+typedef struct {
+    GPtrArray *objectives; /* as the fetched series are named */
+    GArray *maintenance;   /* with the time that an SLO takes to break */
+    TimeRange keep;
+    TimeRange incident;
+    TimeRange examined;
+    TimeMs step_ms;
+} FetchTerms;
+
+void fetch_terms_clear(FetchTerms *terms);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FetchTerms, fetch_terms_clear)
+
+/* Afterwards the config suits that harvest, and no further fetch. */
+void fetch_terms_apply(const FetchTerms *terms, Config *config);
+
+/* Asks the config's servers: first when the trouble was, by its alert (name and labels), its
+ * incident or its SLOs, and then for the evidence around that time and on earlier days. Sets
+ * `terms` even if it fails. */
+Harvest *inquiry_gather(const Config *config, FetchRequest request, FetchTerms *terms,
+                        GError **error);

@@ -6,7 +6,7 @@
 
 #include "ingest/prometheus/harvest.h"
 
-/* After inquiry_gather. Replaces `path` only once all is written. */
+/* After fetch_terms_apply. Replaces `path` only once all is written. */
 bool bundle_write(const char *path, const Harvest *harvest, const Config *config, GError **error);
 
 /* Whether `path` is a regular file that starts as a bundle does. */

@@ -267,18 +267,3 @@ bool remote_reaches(Remote *remote, TimeMs time, GError **error) {
     }
     return count > 0 && fetch_yield(fetch, 0)->tracks->len > 0;
 }
-
-bool remote_collect(Remote *remote, TimeRange range, Collection *collection, Notices *notices,
-                    GError **error) {
-    TimeMs step = remote->step_ms;
-    g_autoptr(GPtrArray) tracks = tracks_new();
-    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(TimeRange));
-    range = (TimeRange){time_ceil(range.start, step), time_ceil(range.end, step)};
-    g_array_append_val(ranges, range);
-    if (!remote_fetch_subjects(remote, range, step, tracks, notices, error) ||
-        !remote_fetch_evidence(remote, ranges, tracks, notices, error)) {
-        return false;
-    }
-    tracks_collect(tracks, collection);
-    return true;
-}

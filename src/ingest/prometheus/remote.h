@@ -1,7 +1,7 @@
 /* ingest/prometheus/remote.h: samples from the configured Prometheus, again and again.
  *
  *     remote_open, remote_add_objective for each SLO, remote_discover once in a while,
- *     and remote_collect for each new stretch of time.
+ *     and remote_fetch_subjects and _evidence for each new stretch of time.
  */
 #pragma once
 
@@ -48,14 +48,6 @@ bool remote_discover(Remote *remote, TimeRange range, Notices *notices, GError *
  */
 TimeMs remote_step(const Remote *remote);
 
-/* Adds a track for each series, with a sample for each epoch that starts within `range`; that may
- * be only one. Epochs start at multiples of the step, and one is complete once it has ended. The
- * values are final: counters come as rates, and the track's info has their kind, unit and query. A
- * series keeps its name from call to call. One without a sample is absent, but an SLO always has a
- * track. Queries that fail become warnings; only a server that answers none is an error. */
-bool remote_collect(Remote *remote, TimeRange range, Collection *collection, Notices *notices,
-                    GError **error);
-
 /* Whether the server has samples of the evidence at `time`. False after an error too. */
 bool remote_reaches(Remote *remote, TimeMs time, GError **error);
 
@@ -63,8 +55,11 @@ bool remote_reaches(Remote *remote, TimeMs time, GError **error);
  * LIMIT_FETCHED_SAMPLES. */
 bool remote_can_hold(const Remote *remote, const GArray *ranges, GError **error);
 
-/* The two halves of remote_collect, for a caller with plans of its own. Both add to `tracks`, and
- * what is missing to `gaps`. Ranges are on the step's grid. A subject that fails is an error. */
+/* These two add a track for each series to `tracks`, with a sample for each epoch in the ranges,
+ * which are on the step's grid; and what is missing to `gaps`. The values are final: counters come
+ * as rates, and the track's info has their kind, unit and query. A series keeps its name from call
+ * to call. One without a sample is absent, but an SLO always has a track. A subject that fails is
+ * an error. */
 bool remote_fetch_subjects(Remote *remote, TimeRange range, TimeMs step_ms, GPtrArray *tracks,
                            Notices *gaps, GError **error);
 /* A metric that fails in one of `ranges`, an array of TimeRange, is left out of all. If none
