@@ -185,6 +185,7 @@ def poll(stream: Stream, binary: Path) -> bool:
         folder = Path(scratch)
         (folder / "prometheus.yml").touch()
         command: Command = [PROGRAMS / "prometheus", "--web.enable-remote-write-receiver",
+                            "--config.file=prometheus.yml", "--storage.tsdb.path=data",
                             "--log.level=error"]
         with serve(binary, ["--store", "empty.db"], folder) as idle:
             empty = idle.peak_bytes()
