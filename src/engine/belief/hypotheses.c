@@ -37,10 +37,12 @@ static void others_weigh(const SystemView *view, const OriginContext *context, G
     nothing->terms[WEIGHT_NOTHING_MOVED] =
         cue_max(context->strongest, view->of[SIGNAL_LOAD].strength);
     Cue *load = hypothesis_at(hypotheses, HYPOTHESIS_LOAD)->terms;
+    /* Clients that wait or fail ask for less. */
+    load[WEIGHT_LOAD_FELL].value *=
+        1 - fmax(context->worst[SYMPTOM_LATENCY], context->worst[SYMPTOM_ERRORS]);
     Hypothesis *unmeasured = hypothesis_at(hypotheses, HYPOTHESIS_UNMEASURED);
     unmeasured->log_prior = outcome == SLO_HELD ? -INFINITY : 0;
     unmeasured->terms[WEIGHT_UNMEASURED] = SURE;
-    unmeasured->terms[WEIGHT_UNMEASURED_SLO_BROKE].value = outcome == SLO_BROKE;
     unmeasured->terms[WEIGHT_UNMEASURED_SYMPTOM] =
         cue_times(context->untraced, 1 - load[WEIGHT_LOAD_FELL].value);
     Cue *outgrown = &load[WEIGHT_LOAD_OUTGROWN];

@@ -90,10 +90,6 @@ static void messages_weigh(const OriginContext *context, size_t c, Cue *terms) {
         callees = fmax(callees, callee->of[SIGNAL_ERROR_MESSAGES].severity.value);
     }
     terms[WEIGHT_ERROR_MESSAGES] = cue_less(errors->severity, callees);
-    if (errors->total > 0) {
-        terms[WEIGHT_ERROR_MESSAGES_SHARE] =
-            cue_times(errors->severity, errors->total / context->most_errors);
-    }
 }
 
 /* Halves for each epoch, and each tenth of the incident, that it came after the first. */
@@ -215,7 +211,6 @@ static void component_survey(OriginContext *context, size_t c) {
     for (Signal signal = 0; signal < SIGNAL_CHANGE; signal++) {
         context->strongest = cue_max(context->strongest, of[signal].strength);
     }
-    context->most_errors = fmax(context->most_errors, of[SIGNAL_ERROR_MESSAGES].total);
     for (size_t i = 0; i < G_N_ELEMENTS(TIMED); i++) {
         if (of[TIMED[i]].share.value > PLAIN_SHARE) {
             context->first_onset = fmin(context->first_onset, of[TIMED[i]].onset);

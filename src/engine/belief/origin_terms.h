@@ -11,7 +11,6 @@ typedef struct {
     SymptomFlow *flows[SYMPTOM_KIND_COUNT];
     bool *on_path;                    /* see dependencies_find */
     double worst[SYMPTOM_KIND_COUNT]; /* the strength of each symptom, wherever it is strongest */
-    double most_errors;               /* the most that one component's error messages add up to */
     double first_onset;               /* of what plainly moved; or NaN */
     double overload;                  /* how far the load accounts for any symptom */
     Cue strongest;                    /* of all rows on components and calls */

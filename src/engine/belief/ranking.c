@@ -64,7 +64,7 @@ static void parts_share(const ComponentView *component, OriginBelief *belief) {
 
 void ranking_update(Ranking *ranking) {
     const GArray *hypotheses = ranking->hypotheses;
-    g_autofree double *odds = g_new(double, hypotheses->len);
+    g_autofree double *odds = g_new0(double, hypotheses->len);
     double highest = -G_MAXDOUBLE;
     for (guint h = 0; h < hypotheses->len; h++) {
         odds[h] = hypothesis_log_odds(hypothesis_at(hypotheses, h), &ranking->weights);

@@ -122,7 +122,6 @@ static void signal_add(SignalView *view, const EvidenceRow *row, double share) {
         cue_max(view->standing, (Cue){row->size * (score_strength(brief(row, row->standing)) -
                                                    score_strength(brief(row, row->surprise))),
                                       row});
-    view->total += share;
 }
 
 static void index_add(GArray **indexes, size_t index) {

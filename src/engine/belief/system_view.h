@@ -10,7 +10,6 @@ typedef struct {
     Cue severity; /* how large it is, as far as it is more than chance */
     Cue share;    /* how large beside the largest rise of the same thing anywhere, likewise */
     Cue standing; /* the strength and size of what was so before the incident, too */
-    double total; /* the sum of its rows' shares */
     double onset; /* of its strongest row that has one; or NaN */
 } SignalView;
 

@@ -110,15 +110,27 @@ static bool is_another_problem(const GArray *similar, const Annotation *annotati
     return !annotation_is_empty(annotation);
 }
 
+/* Two faults can have the same symptoms. If culprit placed the earlier one rightly, and is sure of
+ * another place now, this is not that. */
+static bool is_same(const Candidate *candidate, const PastIncident *incident, const Probe *probe) {
+    const PastIncident *past = candidate->incident;
+    bool was_right = past->suspect && g_strcmp0(past->suspect, past->annotation.component) == 0;
+    bool is_elsewhere = incident->suspect && incident->suspect != past->suspect &&
+                        incident->instance == past->instance && !past->annotation.also;
+    return !(was_right && is_elsewhere) &&
+           probe_confirms(probe, past->signature, candidate->similarity);
+}
+
 /* The nearest label, if it is near, and plainly nearer than any other. */
-static const char *trusted_label(const GArray *candidates, const Probe *probe) {
+static const char *trusted_label(const GArray *candidates, const PastIncident *incident,
+                                 const Probe *probe) {
     const char *label = NULL;
     double distance = 1;
     for (size_t i = 0; i < candidates->len; i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
         const char *other = candidate->incident->annotation.label;
         if (other && !label) {
-            if (!probe_confirms(probe, candidate->incident->signature, candidate->similarity)) {
+            if (!is_same(candidate, incident, probe)) {
                 return NULL;
             }
             label = other;
@@ -143,13 +155,13 @@ Recollection memory_search(const Memory *memory, const PastIncident *incident) {
         bool another = is_another_problem(recollection.similar, &candidate->incident->annotation);
         if (candidate->similarity > 0 && (i < MOST_NEAREST || another)) {
             Match match = match_of(candidate, memory, precedents, incident);
-            match.same = probe_confirms(probe, candidate->incident->signature, match.similarity);
+            match.same = is_same(candidate, incident, probe);
             match.leads = another;
             g_array_append_val(recollection.similar, match);
             problems += another;
         }
     }
-    recollection.known_as = g_strdup(trusted_label(candidates, probe));
+    recollection.known_as = g_strdup(trusted_label(candidates, incident, probe));
     recollection.fix = g_strdup(memory_fix(memory, recollection.known_as));
     return recollection;
 }

@@ -37,6 +37,6 @@ Recollection recollection_new(void);
 void recollection_clear(Recollection *recollection);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recollection, recollection_clear)
 
-/* Reads the instance, objective, time and signature of `incident`, and finds only its
- * precedents. Linear in the memory. */
+/* Reads the instance, objective, time, signature and, if it is sure, suspect of `incident`, and
+ * finds only its precedents. Linear in the memory. */
 Recollection memory_search(const Memory *memory, const PastIncident *incident);

@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
     size_t count;
-    size_t length; /* in epochs */
+    size_t extent; /* of each, in epochs */
+    size_t length; /* of those, the ones that are read */
     size_t epochs[MOST_WINDOWS][MOST_WINDOW_EPOCHS];
 } HealthyWindows;
 
@@ -34,6 +35,7 @@ typedef struct {
 static void healthy_windows_choose(const SensorInput *input, HealthyWindows *windows) {
     const EpochSet *baseline = input->baseline;
     size_t extent = MAX(1, MIN(input->incident->count, baseline->count / LEAST_WINDOWS));
+    windows->extent = extent;
     windows->count = MIN(MOST_WINDOWS, baseline->count / extent);
     windows->length = MIN(extent, MOST_WINDOW_EPOCHS);
     for (size_t w = 0; w < windows->count; w++) {
@@ -180,9 +182,11 @@ void deviation_sense(const SensorInput *input, Readings *readings) {
 #pragma omp critical
         chance_peaks_merge(peaks, &own);
     }
+    /* Spikes in windows that are far shorter say little of what lasts as long as the incident. */
+    double likeness = sqrt((double)windows->extent / (double)input->incident->count);
     double crowd[SIGNAL_COUNT];
     for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
-        crowd[signal] = chance_allowance_of_signal(peaks, windows->count, signal);
+        crowd[signal] = pow(chance_allowance_of_signal(peaks, windows->count, signal), likeness);
     }
     readings->allowances = g_new(float, count);
     const Meaning *meanings = input->observations->meanings;

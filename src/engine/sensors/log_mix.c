@@ -242,7 +242,7 @@ static double new_errors_count(const Logger *logger, const bool *is_error, size_
 static void new_errors_judge(const Judging *judging, const Logger *logger) {
     const SensorInput *input = judging->input;
     size_t incident = judging->incident;
-    g_autofree bool *is_error = g_new(bool, logger->count);
+    g_autofree bool *is_error = g_new0(bool, logger->count);
     for (size_t i = 0; i < logger->count; i++) {
         const MessageRow *row = &logger->rows[i];
         is_error[i] = row->template->level == LEVEL_ERROR &&
@@ -259,7 +259,7 @@ static void new_errors_judge(const Judging *judging, const Logger *logger) {
     chance_peaks_add(judging->peaks, SIGNAL_ERROR_MESSAGES, scores, windows, 1);
     commonest = NULL;
     double count = new_errors_count(logger, is_error, incident, incident, &commonest);
-    if (count > 0) {
+    if (commonest && count > 0) {
         double score = SCORE_NOTABLE * count / allowance;
         double step = (double)frame_step(input->observations->frame) / SECOND_MS;
         Evidence evidence = {.series = commonest->series,

@@ -136,6 +136,24 @@ static void changes_tabulate(EvidenceTable *table, const SensorInput *input) {
     }
 }
 
+/* Without an SLO nothing says that all was well just before the incident: it may have been marked
+ * late. So if nothing is new, what was so already counts. */
+static void late_mark_allow_for(EvidenceTable *table) {
+    EvidenceRow *rows = (void *)table->rows->data;
+    double news = 0;
+    for (guint i = 0; i < table->rows->len; i++) {
+        news = fmax(news, rows[i].rarity * rows[i].size);
+    }
+    if (table->objective.outcome != SLO_ABSENT || news >= SCORE_NOTABLE) {
+        return;
+    }
+    for (guint i = 0; i < table->rows->len; i++) {
+        EvidenceRow *row = &rows[i];
+        row->rarity = row->standing * (row->surprise > 0 ? row->rarity / row->surprise : 1);
+        row->surprise = row->standing;
+    }
+}
+
 void evidence_table_complete(EvidenceTable *table, const SensorInput *input,
                              const Meaning *watched) {
     const CallGraph *graph = input->graph;
@@ -149,6 +167,7 @@ void evidence_table_complete(EvidenceTable *table, const SensorInput *input,
     }
     table->duration = (double)(input->time.end - input->time.start) / SECOND_MS;
     table->step = (double)frame_step(observations->frame) / SECOND_MS;
+    late_mark_allow_for(table);
     load_add(table, input->load);
     changes_tabulate(table, input);
     evidence_table_settle(table);

@@ -193,6 +193,17 @@ TEST(an_onset_marked_late_does_not_spoil_the_baseline) {
     assert_blames(&scene, NULL, "db");
 }
 
+TEST(without_an_objective_a_window_deep_in_a_fault_is_not_clear) {
+    g_auto(Scene) scene = SCENE("web>db", "web_latency_seconds 0.2", "db_cpu_percent 20");
+    scene_set(&scene, "web_latency_seconds", 120, SCENE_EPOCHS, 1.5);
+    scene_set(&scene, "db_cpu_percent", 120, SCENE_EPOCHS, 95);
+    DiagnoseOptions options = {
+        .incident = SCENE_INCIDENT, .baseline = {0, 100 * MINUTE_MS}, .topology = scene.topology};
+    g_autoptr(GPtrArray) diagnoses = diagnose(scene.observations, &options, NULL, NULL);
+    assert_int_equal(((Diagnosis *)diagnoses->pdata[0])->verdict, VERDICT_FAULT);
+    assert_string_equal(suspect(diagnoses->pdata[0], 0)->component, "db");
+}
+
 TEST(an_objective_that_never_held_is_unexplained_with_a_warning) {
     g_auto(Scene) scene = SCENE("", "web_latency_seconds 2", "db_cpu 20");
     g_autoptr(Notices) notices = notices_new(NULL, NULL);
@@ -242,6 +253,7 @@ int main(void) {
         cmocka_unit_test(a_lone_symptom_explains_nothing),
         cmocka_unit_test(an_incident_that_covers_all_the_data_is_refused),
         cmocka_unit_test(an_onset_marked_late_does_not_spoil_the_baseline),
+        cmocka_unit_test(without_an_objective_a_window_deep_in_a_fault_is_not_clear),
         cmocka_unit_test(an_objective_that_never_held_is_unexplained_with_a_warning),
         cmocka_unit_test(a_large_system_gives_the_same_answer_on_any_number_of_threads),
     };

@@ -30,6 +30,21 @@ TEST(the_nearest_comes_first_with_its_history) {
     assert_string_equal(match_at(&found, 2)->annotation.label, "spin");
 }
 
+TEST(the_same_symptoms_surely_from_elsewhere_are_not_the_same_problem) {
+    g_autoptr(Memory) memory = memory_new();
+    PastIncident *lock = past_add(memory, 0, "errors=40 latency=9", "lock");
+    lock->annotation.component = g_strdup("db");
+    g_autoptr(Memory) now = memory_new();
+    PastIncident *leak = past_add(now, 1000, "errors=40 latency=9", NULL);
+    leak->suspect = name_intern("api");
+    lock->suspect = name_intern("db");
+    g_auto(Recollection) apart = memory_search(memory, leak);
+    assert_null(apart.known_as);
+    lock->suspect = leak->suspect; /* culprit made this mistake then, too */
+    g_auto(Recollection) again = memory_search(memory, leak);
+    assert_string_equal(again.known_as, "lock");
+}
+
 TEST(a_fix_noted_on_another_occurrence_is_not_lost) {
     g_autoptr(Memory) memory = memory_new();
     past_add(memory, 0, "disk=40 free=-2", "backup")->annotation.note = g_strdup("moved to 04:00");
@@ -110,6 +125,7 @@ TEST(a_stored_incident_has_no_precedent_in_what_came_after_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_nearest_comes_first_with_its_history),
+        cmocka_unit_test(the_same_symptoms_surely_from_elsewhere_are_not_the_same_problem),
         cmocka_unit_test(a_fix_noted_on_another_occurrence_is_not_lost),
         cmocka_unit_test(a_new_problem_has_weak_matches_and_no_name),
         cmocka_unit_test(two_problems_that_fit_alike_leave_it_unnamed),

@@ -48,7 +48,7 @@ TEST(a_row_has_its_size_and_its_onset) {
 }
 
 TEST(a_level_that_came_before_the_incident_is_no_surprise) {
-    g_auto(Scene) scene = SCENE("", "db_cpu 20 90");
+    g_auto(Scene) scene = SCENE("", "db_cpu 20 90", "web_latency 1 9");
     scene_set(&scene, "db_cpu", SCENE_ONSET - 40, SCENE_ONSET, 90);
     assert_true(row_of(&scene, "db", SIGNAL_CPU).surprise < SCORE_NOTABLE);
 }
