@@ -3,10 +3,33 @@
 #include "cli/commands.h"
 #include "cli/invocation.h"
 #include "ingest/files/log_file.h"
+#include "ingest/files/span_file.h"
 #include "report/template_report.h"
 
 /* A trend needs few. */
 enum { TREND_CELLS = 1 << 17 };
+
+/* Takes the stream. Of a collector's file, only the log records count. */
+static bool add_log(GPtrArray *streams, InputStream *taken, Notices *notices, GError **error) {
+    enum { HEAD_BYTES = 64 * 1024 };
+    g_autoptr(InputStream) stream = taken;
+    InputBlock head;
+    if (!input_stream_peek(stream, HEAD_BYTES, &head, error)) {
+        return false;
+    }
+    if (span_file_recognise(head) != SPANS_OTLP) {
+        g_ptr_array_add(streams, g_steal_pointer(&stream));
+        return true;
+    }
+    g_autoptr(SpanSpool) spans = NULL;
+    g_autoptr(Collection) metrics = collection_new();
+    guint before = streams->len;
+    SpanFileTargets targets = {.spans = &spans, .collection = metrics, .logs = streams};
+    return span_file_read(stream, SPANS_OTLP, targets, notices, error) &&
+           (streams->len > before ||
+            error_set(error, ERROR_INPUT, "%s has no log records; give it to diagnose or inspect",
+                      input_stream_name(stream)));
+}
 
 static GPtrArray *open_inputs(const Invocation *invocation, GError **error) {
     g_autoptr(GPtrArray) streams =
@@ -17,7 +40,9 @@ static GPtrArray *open_inputs(const Invocation *invocation, GError **error) {
             return NULL;
         }
         input_stream_report_to(stream, invocation->notices);
-        g_ptr_array_add(streams, stream);
+        if (!add_log(streams, stream, invocation->notices, error)) {
+            return NULL;
+        }
     }
     if (streams->len == 0) {
         error_set(error, ERROR_INPUT, "no input: name a log file, or - for standard input");

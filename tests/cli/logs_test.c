@@ -36,6 +36,16 @@ TEST(bad_usage_exits_with_2) {
     assert_contains(missing.err, "nowhere.log");
 }
 
+TEST(a_collectors_file_is_read_for_its_log_records) {
+    g_auto(Run) run = run_shell(
+        SHOP, 0,
+        "echo '{\"resourceLogs\":[{\"scopeLogs\":[{\"logRecords\":[{\"severityText\":\"ERROR\","
+        "\"timeUnixNano\":\"1772442000000000000\",\"body\":{\"stringValue\":\"lost 7\"}}]}]}]}' | "
+        "culprit logs - --json");
+    assert_contains(run.out, "\"lost <*>\"");
+    assert_contains(run.out, "2026-03-02T09:00:00Z");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lists_the_demos_templates),
@@ -43,6 +53,7 @@ int main(void) {
         cmocka_unit_test(a_log_alone_can_be_diagnosed),
         cmocka_unit_test(a_wrong_zone_is_noticed),
         cmocka_unit_test(bad_usage_exits_with_2),
+        cmocka_unit_test(a_collectors_file_is_read_for_its_log_records),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
