@@ -164,8 +164,7 @@ static void trim(LogDigest *digest) {
 void log_digest_add(LogDigest *digest, const LogRecord *record) {
     DigestState *state = digest->state;
     LogComponent *component = component_of(digest, record->component);
-    uint32_t second = (uint32_t)(record->time / SECOND_MS);
-    second -= second % digest->grain;
+    uint32_t second = log_tally_round((uint32_t)(record->time / SECOND_MS), digest->grain);
     Occurrences *occurrences = miner_place(state->miner, record, component->name);
     occurrences_add(occurrences, record, second);
     uint32_t count = record->repeats + 1;

@@ -65,7 +65,7 @@ static bool take_fields(Slice *text, TimestampFields *fields) {
         return false;
     }
     /* Eight digits are a date to timestamp_scan, but it would stop short of single seconds. */
-    if (take_spelling(text, SPELLINGS[0], fields)) {
+    if (slice_peek(*text, 8) == '-' && take_spelling(text, SPELLINGS[0], fields)) {
         return true;
     }
     size_t length = timestamp_scan(text->at, slice_length(*text), fields);

@@ -3,6 +3,8 @@
  * or a commit's hash is what the reader came for. */
 #include "engine/logs/secrets.h"
 
+#include <pcre2.h>
+
 /* A no-break space counts as one. */
 #define SPACE "(?:[ \\t]|\\xc2?\\xa0|\\xe2\\x80\\xaf)"
 /* Also as JSON within JSON, nginx, a URL and HTML escape one. */
@@ -95,31 +97,43 @@ static const char PATTERN[] =
     "(?!(?:service|socket|timer|slice|mount)\\b)[A-Za-z]{2,}+(?!\\w)";
 // clang-format on
 
-static const GRegex *secrets_regex(void) {
-    static GRegex *regex;
-    if (g_once_init_enter(&regex)) {
-        g_once_init_leave(&regex, g_regex_new(PATTERN, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
+/* Not a GRegex, which maps a stack of its own for every match. */
+static const pcre2_code *secrets_code(void) {
+    static pcre2_code *shared;
+    if (g_once_init_enter(&shared)) {
+        pcre2_code *code = pcre2_compile((PCRE2_SPTR)PATTERN, PCRE2_ZERO_TERMINATED, 0, &(int){0},
+                                         &(PCRE2_SIZE){0}, NULL);
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+        g_once_init_leave(&shared, code);
     }
-    return regex;
+    return shared;
+}
+
+/* The first secret from `offset` on. If the matcher gives up, that is all the rest. */
+static bool find_secret(Slice text, size_t offset, pcre2_match_data *match, Slice *secret) {
+    int status = PCRE2_ERROR_JIT_STACKLIMIT;
+    for (int round = 0; round < 2 && status == PCRE2_ERROR_JIT_STACKLIMIT; round++) {
+        status = pcre2_match(secrets_code(), (PCRE2_SPTR)text.at, slice_length(text), offset,
+                             PCRE2_NOTEMPTY | (round > 0 ? PCRE2_NO_JIT : 0), match, NULL);
+    }
+    const PCRE2_SIZE *found = pcre2_get_ovector_pointer(match);
+    *secret = status >= 0 ? (Slice){text.at + found[0], text.at + found[1]}
+                          : (Slice){text.at + offset, text.end};
+    return status != PCRE2_ERROR_NOMATCH;
 }
 
 char *secrets_mask(Slice text, const char *mask) {
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match_full(secrets_regex(), text.at, (gssize)slice_length(text), 0, 0, &match,
-                            NULL)) {
-        return NULL;
+    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
+    GString *masked = NULL;
+    const char *kept = text.at;
+    Slice secret;
+    while (kept != text.end && find_secret(text, (size_t)(kept - text.at), match, &secret)) {
+        masked = masked ? masked : g_string_new(NULL);
+        g_string_append(g_string_append_len(masked, kept, secret.at - kept), mask);
+        kept = secret.end;
     }
-    GString *masked = g_string_new(NULL);
-    int kept = 0;
-    do {
-        int start = 0;
-        int end = 0;
-        g_match_info_fetch_pos(match, 0, &start, &end);
-        g_string_append(g_string_append_len(masked, text.at + kept, start - kept), mask);
-        kept = end;
-    } while (g_match_info_next(match, NULL));
-    return g_string_free(g_string_append_len(masked, text.at + kept, text.end - text.at - kept),
-                         false);
+    pcre2_match_data_free(match);
+    return masked ? g_string_free(g_string_append_len(masked, kept, text.end - kept), false) : NULL;
 }
 
 void secrets_hide(GString *text) {

@@ -1,5 +1,5 @@
-/* 64 bytes at a time become two masks, of token bytes and of digits. Smearing the digits through
- * their tokens marks what is to go, so the work is per variable and not per byte. */
+/* 64 bytes at a time become two masks, of token bytes and of digits. Adding the two carries a bit
+ * past the end of each token that holds a digit, so the work is per variable and not per byte. */
 #include "engine/logs/skeleton.h"
 
 #define XXH_INLINE_ALL
@@ -40,20 +40,16 @@ VECTOR_INLINE void classify(const char *window, uint64_t *tokens, uint64_t *digi
     }
 }
 
-/* The runs of `tokens` that hold one of `seeds`. Upward, a carry does the smearing. */
-VECTOR_INLINE uint64_t runs_with(uint64_t tokens, uint64_t seeds) {
-    uint64_t runs = (((tokens + seeds) ^ tokens) & tokens) | seeds;
-    for (int distance = 1; distance < WINDOW; distance *= 2) {
-        runs |= (runs >> distance) & tokens;
-        tokens &= tokens >> distance;
-    }
-    return runs;
-}
-
 typedef struct {
     char *text;
     uint16_t *ends; /* or NULL */
 } Output;
+
+VECTOR_INLINE void note_end(Output *output, size_t end) {
+    if (output->ends) {
+        *output->ends++ = (uint16_t)end;
+    }
+}
 
 /* Takes the window up to its last whole token, and returns how many bytes that is. A token that
  * fills it is a variable. Reads a second window's bytes, to copy with. */
@@ -63,26 +59,26 @@ VECTOR_INLINE size_t mask_window(const char *text, size_t done, size_t length, O
     uint64_t tokens;
     uint64_t digits;
     classify(window, &tokens, &digits);
-    size_t taken = MIN(available, WINDOW);
-    if (tokens == UINT64_MAX) {
-        digits = 1;
-    } else if (available > WINDOW) {
-        taken -= (size_t)__builtin_clzll(~tokens);
+    size_t taken = available;
+    if (available < WINDOW) {
+        tokens &= ~(UINT64_MAX << available);
+    } else if (tokens == UINT64_MAX) {
+        *output->text++ = '0';
+        note_end(output, done + WINDOW);
+        return WINDOW;
+    } else {
+        taken = WINDOW - (size_t)__builtin_clzll(~tokens);
     }
-    uint64_t variables = runs_with(tokens, digits) & (UINT64_MAX >> (WINDOW - taken));
-    uint64_t starts = variables & ~(variables << 1);
-    uint64_t lasts = variables & ~(variables >> 1);
     char *out = output->text;
     size_t from = 0;
-    for (; starts; starts &= starts - 1, lasts &= lasts - 1) {
-        size_t start = (size_t)__builtin_ctzll(starts);
+    for (uint64_t ends = (tokens + (digits & tokens)) & ~tokens; ends; ends &= ends - 1) {
+        uint64_t gaps_before = ~tokens & ((ends & -ends) - 1);
+        size_t start = WINDOW - 1 - (size_t)__builtin_clzll(gaps_before << 1 | 1);
         memcpy(out, window + from, WINDOW);
         out += start - from;
         *out++ = '0';
-        from = (size_t)__builtin_ctzll(lasts) + 1;
-        if (output->ends) {
-            *output->ends++ = (uint16_t)(done + from);
-        }
+        from = (size_t)__builtin_ctzll(ends);
+        note_end(output, done + from);
     }
     memcpy(out, window + from, WINDOW);
     output->text = out + taken - from;

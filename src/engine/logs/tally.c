@@ -37,11 +37,17 @@ static void sort(LogTally *tally) {
         for (guint out = 0; out < tally->len;) {
             guint middle = run_end(cells, out, tally->len);
             guint end = run_end(cells, middle, tally->len);
-            for (guint left = out, right = middle; out < end; out++) {
-                bool from_left =
-                    right == end || (left < middle && cells[left].second <= cells[right].second);
-                merged[out] = cells[from_left ? left++ : right++];
+            guint left = out;
+            guint right = middle;
+            while (left < middle && right < end) {
+                bool from_left = cells[left].second <= cells[right].second;
+                merged[out++] = cells[from_left ? left : right];
+                left += from_left;
+                right += !from_left;
             }
+            memcpy(merged + out, cells + (left < middle ? left : right),
+                   (end - out) * sizeof *cells);
+            out = end;
         }
         memcpy(cells, merged, tally->len * sizeof *cells);
     }
@@ -53,7 +59,7 @@ static bool fold(LogTally *tally, uint32_t grain) {
     guint kept = 0;
     bool ascends = true;
     for (guint i = 0; i < tally->len; i++) {
-        LogTallyCell cell = {cells[i].second - cells[i].second % grain, cells[i].count};
+        LogTallyCell cell = {log_tally_round(cells[i].second, grain), cells[i].count};
         if (kept > 0 && cells[kept - 1].second == cell.second) {
             cells[kept - 1].count += cell.count;
         } else {

@@ -28,6 +28,10 @@ static inline TimeMs log_tally_time(const LogTally *tally, size_t index) {
     return log_tally_cell(tally, index).second * SECOND_MS;
 }
 
+static inline uint32_t log_tally_round(uint32_t second, uint32_t grain) {
+    return grain > 1 ? second - second % grain : second;
+}
+
 /* In any order. */
 static inline void log_tally_add(LogTally *tally, uint32_t second, uint32_t count) {
     if (tally->len > 0 && log_tally_cell(tally, tally->len - 1).second == second) {

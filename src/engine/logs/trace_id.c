@@ -22,11 +22,19 @@ static bool is_id(Slice text) {
            slice_is_all(text, G_ASCII_XDIGIT);
 }
 
+static bool has_long_number(Slice text) {
+    size_t digits = 0;
+    for (; text.at < text.end && digits < TRACE_ID_DIGITS / 2; text.at++) {
+        digits = g_ascii_isxdigit(*text.at) ? digits + 1 : 0;
+    }
+    return digits == TRACE_ID_DIGITS / 2;
+}
+
 static Slice search(Slice text) {
     g_autoptr(GMatchInfo) match = NULL;
     int start = 0;
     int end = 0;
-    if (slice_is_empty(text) ||
+    if (!has_long_number(text) ||
         !g_regex_match_full(trace_regex(), text.at, (gssize)slice_length(text), 0, 0, &match,
                             NULL)) {
         return (Slice){0};
