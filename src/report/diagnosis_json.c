@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "base/time_text.h"
 #include "report/added_time_report.h"
+#include "report/affected_report.h"
 #include "report/blind_spots.h"
 #include "report/confidences.h"
 #include "report/figures.h"
@@ -66,6 +67,7 @@ static void write_symptoms(JsonWriter *writer, const GArray *symptoms) {
             series_title(symptom->series, symptom->component, symptom->replica, symptom->message);
         json_write_string(writer, "series", symptom->series);
         json_write_string(writer, "title", title);
+        json_write_string(writer, "phrase", symptom->phrase);
         json_write_string(writer, "component", symptom->component);
         json_write_string(writer, "replica", symptom->replica);
         json_write_string(writer, "role", role_name(symptom->role));
@@ -113,6 +115,7 @@ void diagnosis_write_json_members(JsonWriter *writer, const Diagnosis *diagnosis
     write_objective(writer, &diagnosis->objective);
     write_causes(writer, diagnosis->suspects);
     added_time_write_json(writer, diagnosis->added_time);
+    affected_write_json(writer, diagnosis->affected);
     write_symptoms(writer, diagnosis->symptoms);
     write_changes(writer, diagnosis->changes);
     json_write_chances(writer, "problems", "probability", diagnosis->problems);

@@ -8,6 +8,7 @@
 #include "base/time_text.h"
 #include "engine/diagnosis/review.h"
 #include "report/added_time_report.h"
+#include "report/affected_report.h"
 #include "report/blind_spots.h"
 #include "report/change_text.h"
 #include "report/confidences.h"
@@ -251,6 +252,7 @@ void diagnosis_write_answer(Page *page, const Diagnosis *diagnosis) {
     write_title(page, diagnosis);
     page_end_line(page);
     write_answer(page, diagnosis);
+    affected_write_text(page, diagnosis->affected);
     reasons_write_text(page, diagnosis);
     if (diagnosis->objective.text) {
         write_objective(page, &diagnosis->objective);

@@ -13,10 +13,6 @@ enum { MOST_ROWS = 6, MOST_QUERIES = 3, MOST_STACKED = 4 };
 #define ATTRIBUTED_MARK "*"
 #define REMEMBERED_MARK "+"
 
-static char *title_of(const Symptom *symptom) {
-    return series_title(symptom->series, symptom->component, symptom->replica, symptom->message);
-}
-
 static char *trend_of(const Symptom *symptom) {
     g_autofree char *line = sparkline_format(symptom->trend, SYMPTOM_TREND_POINTS);
     const char *mark = symptom->learned_on   ? " " REMEMBERED_MARK
@@ -31,7 +27,7 @@ static Grid *rows_new(const Symptom *symptoms, size_t count) {
     Grid *grid = grid_new(columns, G_N_ELEMENTS(columns));
     for (const Symptom *symptom = symptoms; symptom < symptoms + count; symptom++) {
         g_autofree char *before = quantity_format(symptom->baseline, symptom->unit);
-        grid_take(grid, INK_PLAIN, title_of(symptom));
+        grid_take(grid, INK_PLAIN, symptom_title(symptom));
         grid_add(grid, INK_PLAIN, "%s  ->", before);
         grid_take(grid, INK_STRONG, quantity_format(symptom->incident, symptom->unit));
         grid_take(grid, INK_PLAIN, trend_of(symptom));
@@ -40,7 +36,7 @@ static Grid *rows_new(const Symptom *symptoms, size_t count) {
 }
 
 static void write_stacked(Page *page, const Symptom *symptom) {
-    g_autofree char *title = title_of(symptom);
+    g_autofree char *title = symptom_title(symptom);
     g_autofree char *trend = trend_of(symptom);
     g_autofree char *before = quantity_format(symptom->baseline, symptom->unit);
     g_autofree char *during = quantity_format(symptom->incident, symptom->unit);

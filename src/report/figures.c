@@ -69,6 +69,12 @@ char *series_title(const char *series, const char *component, const char *replic
     return g_string_free(title, false);
 }
 
+char *symptom_title(const Symptom *symptom) {
+    return symptom->phrase ? g_strdup(symptom->phrase)
+                           : series_title(symptom->series, symptom->component, symptom->replica,
+                                          symptom->message);
+}
+
 char *count_format(size_t count, const char *noun) {
     return g_strdup_printf("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }

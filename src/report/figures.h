@@ -1,7 +1,7 @@
 /* report/figures.h: numbers in the forms that reports share. The caller frees the text. */
 #pragma once
 
-#include <glib.h>
+#include "engine/diagnosis/diagnosis.h"
 
 /* A bar per value, from the lowest to the highest; a missing value is a dot. */
 char *sparkline_format(const float *values, size_t count);
@@ -16,6 +16,9 @@ char *probability_format(double probability);
  * `message` that a series counts, may be NULL. */
 char *series_title(const char *series, const char *component, const char *replica,
                    const char *message);
+
+/* Its phrase, or else that. */
+char *symptom_title(const Symptom *symptom);
 
 /* The digits of an id that text shows. Of 8,000 stores of 1,000 incidents, one has a clash. */
 enum { SHORT_ID_DIGITS = 8 };

@@ -37,8 +37,7 @@ static void write_evidence(GString *text, const Diagnosis *diagnosis) {
                            diagnosis_evidence_label(diagnosis));
     for (size_t i = 0; i < MIN(diagnosis->symptoms->len, MOST_ROWS); i++) {
         const Symptom *symptom = &g_array_index(diagnosis->symptoms, Symptom, i);
-        g_autofree char *title =
-            series_title(symptom->series, symptom->component, symptom->replica, symptom->message);
+        g_autofree char *title = symptom_title(symptom);
         put_cell(text, markdown_code_cell(title));
         put_cell(text, normal_range_of(&diagnosis->exhibits, i));
         put_cell(text, quantity_format(symptom->baseline, symptom->unit));

@@ -66,6 +66,9 @@ static void suspect_describe(Codec *codec, void *record) {
 void symptom_describe(Codec *codec, void *record) {
     Symptom *symptom = record;
     required_text(codec, "series", &symptom->series);
+    if (codec_has(codec, "phrase", symptom->phrase != NULL)) {
+        codec_text(codec, "phrase", &symptom->phrase);
+    }
     required_text(codec, "component", &symptom->component);
     codec_text(codec, "replica", &symptom->replica);
     symptom->role = codec_word(codec, "role", symptom->role, role_word, ROLE_COUNT);
@@ -80,6 +83,30 @@ void symptom_describe(Codec *codec, void *record) {
     codec_text(codec, "query", &symptom->query);
     codec_bool(codec, "attributed", &symptom->attributed);
     codec_text(codec, "learned_on", &symptom->learned_on);
+}
+
+static void slice_label_describe(Codec *codec, void *record) {
+    SliceLabel *label = record;
+    required_text(codec, "key", &label->key);
+    required_text(codec, "value", &label->value);
+}
+
+static const char *symptom_word(unsigned kind) {
+    return symptom_kind_name(kind);
+}
+
+static void affected_describe(Codec *codec, void *record) {
+    Affected *slice = record;
+    slice->labels = slice->labels ? slice->labels : slice_labels_new();
+    codec_list(codec, "labels", slice_label_describe, slice->labels);
+    codec_expect(codec, slice->labels->len > 0, "labels", "at least one");
+    required_text(codec, "component", &slice->component);
+    slice->kind = codec_word(codec, "symptom", slice->kind, symptom_word, SYMPTOM_KIND_COUNT);
+    codec_number(codec, "requests", &slice->requests);
+    codec_number(codec, "damage", &slice->damage);
+    codec_object(codec, "unit", unit_describe, &slice->unit);
+    codec_number(codec, "baseline", &slice->baseline);
+    codec_number(codec, "incident", &slice->incident);
 }
 
 static void objective_describe(Codec *codec, void *record) {
@@ -175,6 +202,9 @@ void evidence_describe(Codec *codec, void *record) {
     codec_list(codec, "causes", suspect_describe, diagnosis->suspects);
     codec_expect(codec, diagnosis->suspects->len > 0 || diagnosis->verdict != VERDICT_FAULT,
                  "causes", "given for a fault");
+    if (codec_has(codec, "affected", diagnosis->affected->len > 0)) {
+        codec_list(codec, "affected", affected_describe, diagnosis->affected);
+    }
     codec_list(codec, "symptoms", symptom_describe, diagnosis->symptoms);
     codec_list(codec, "changes", noted_change_describe, diagnosis->changes);
     chances_describe(codec, "problems", &diagnosis->problems);

@@ -68,9 +68,25 @@ def log() -> str:
     return "".join(lines)
 
 
+def tenants() -> str:
+    """One of four tenants is slow for the last ten of forty minutes."""
+    rows = [f'http_client_requests_total{{job="web",target="db",code="200"}} {minute} '
+            f"{MIDNIGHT + 60 * minute}" for minute in range(40)]
+    for tenant in range(4):
+        for minute in range(40):
+            seconds = 6 * minute + (100 * max(0, minute - 29) if tenant == 0 else 0)
+            rows += [f'http_request_seconds_{part}{{job="web",tenant="t{tenant}"}} {value} '
+                     f"{MIDNIGHT + 60 * minute}"
+                     for part, value in (("count", 60 * minute), ("sum", seconds))]
+    return "\n".join(rows) + "\n"
+
+
 def write(folder: Path) -> None:
     for name, text in {**FILES, "metrics.csv": metrics(), "db.log": log()}.items():
         (folder / name).write_text(text)
+    (folder / "tenants.om").write_text(tenants())
+    (folder / "tenants.yaml").write_text(
+        "inputs: tenants.om\nslo: http_request_seconds:mean < 200ms\n")
     for kept in HERE.glob("*-[0-9]*.*"):
         shutil.copyfile(kept, folder / kept.name)
 

@@ -127,6 +127,24 @@ static bool network_consult(const DiagnosisRun *run, const Situation *situation,
     return true;
 }
 
+/* Among the requests of the SLO's component, and then of the likeliest causes. */
+static void affected_note(const SensorInput *input, const Meaning *objective,
+                          Diagnosis *diagnosis) {
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (guint i = 0; i < diagnosis->suspects->len; i++) {
+        const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
+        if (i == 0 || suspect->probability > 0.5) {
+            g_ptr_array_add(suspects, suspect->component);
+        }
+    }
+    if (diagnosis->verdict != VERDICT_NONE) {
+        affected_find(&(AffectedQuery){input->observations, input->graph, input->baseline,
+                                       input->incident, objective,
+                                       (const char *const *)suspects->pdata},
+                      diagnosis->affected);
+    }
+}
+
 static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window, GError **error) {
     const Observations *observations = run->observations;
     g_auto(EpochSet) incident = windows_incident(run->windows, window);
@@ -181,6 +199,7 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
         return NULL;
     }
     changes_note(situation.input, &beliefs, diagnosis);
+    affected_note(&input, situation.objective, diagnosis);
     symptoms_select(&situation, &beliefs, diagnosis);
     diagnosis->learned =
         merge ? shard_merge_finish(merge, diagnosis) : g_steal_pointer(&attributions->learned);

@@ -17,6 +17,7 @@ static void suspect_clear(void *data) {
 void symptom_clear(void *data) {
     Symptom *symptom = data;
     g_free(symptom->series);
+    g_free(symptom->phrase);
     g_free(symptom->component);
     g_free(symptom->replica);
     g_free(symptom->message);
@@ -33,6 +34,7 @@ Diagnosis *diagnosis_new(void) {
     Diagnosis *diagnosis = g_new0(Diagnosis, 1);
     diagnosis->suspects = g_array_new(false, true, sizeof(Suspect));
     g_array_set_clear_func(diagnosis->suspects, suspect_clear);
+    diagnosis->affected = affected_new();
     diagnosis->symptoms = g_array_new(false, true, sizeof(Symptom));
     g_array_set_clear_func(diagnosis->symptoms, symptom_clear);
     diagnosis->changes = g_array_new(false, true, sizeof(NotedChange));
@@ -58,6 +60,7 @@ void diagnosis_free(Diagnosis *diagnosis) {
         g_free(diagnosis->objective.bound);
         g_array_unref(diagnosis->suspects);
         g_array_unref(diagnosis->symptoms);
+        g_array_unref(diagnosis->affected);
         g_array_unref(diagnosis->changes);
         g_array_unref(diagnosis->problems);
         evidence_table_free(diagnosis->table);

@@ -9,6 +9,7 @@
 #include "base/time.h"
 #include "engine/belief/lesson.h"
 #include "engine/belief/reasons.h"
+#include "engine/diagnosis/affected.h"
 #include "engine/diagnosis/exhibits.h"
 #include "engine/ensemble/ensemble.h"
 #include "engine/recall/phases.h"
@@ -43,6 +44,7 @@ enum { SYMPTOM_TREND_POINTS = 16 };
 /* A series that moved. */
 typedef struct {
     char *series;
+    char *phrase; /* see series_phrase; or NULL */
     char *component;
     char *replica; /* or NULL */
     Role role;
@@ -106,6 +108,7 @@ typedef struct {
     Verdict verdict;
     GArray *suspects;        /* Suspect, best first */
     GArray *symptoms;        /* Symptom, best first */
+    GArray *affected;        /* Affected, the largest first */
     GArray *changes;         /* NotedChange, likeliest first */
     GArray *problems;        /* Chance, best first: the known problems of an expert's network */
     Confidences confidences; /* highest first; an annotation makes a lesson of them */

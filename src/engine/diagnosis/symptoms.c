@@ -7,6 +7,7 @@
 
 #include "engine/series/series_query.h"
 #include "engine/system/bystanders.h"
+#include "engine/system/series_phrase.h"
 
 static const double NEIGHBOUR =
     0.1; /* the probability from which one that is off the SLO's path is shown */
@@ -124,6 +125,7 @@ Symptom symptom_of(const SensorInput *input, const Evidence *evidence) {
     const SeriesInfo *info = frame_series(observations->frame, evidence->series);
     const Meaning *meaning = &observations->meanings[evidence->series];
     Symptom symptom = {.series = g_strdup(info->name),
+                       .phrase = series_phrase(observations, evidence->series),
                        .component = g_strdup(meaning->component),
                        .replica = g_strdup(meaning->replica),
                        .query = series_query(info),

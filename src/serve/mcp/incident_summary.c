@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "base/quantity.h"
 #include "engine/diagnosis/runner_up.h"
+#include "report/affected_report.h"
 #include "report/diagnosis_text.h"
 #include "report/reasoning.h"
 #include "report/seen_before.h"
@@ -167,6 +168,10 @@ void incident_summary_write(JsonWriter *writer, const Diagnosis *diagnosis) {
     causes_write(writer, diagnosis->suspects);
     g_autofree char *advice = runner_up_advice(diagnosis);
     text_write(writer, "tell_apart", advice);
+    g_autofree char *affected = affected_format(diagnosis->affected);
+    if (affected) {
+        text_write(writer, "affected", affected);
+    }
     symptoms_write(writer, diagnosis->symptoms);
     timeline_write(writer, diagnosis);
     changes_write(writer, diagnosis->changes);
