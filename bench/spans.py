@@ -132,25 +132,27 @@ def main() -> None:
     parser.add_argument("--binary", type=Path, default=BINARY)
     parser.add_argument("--duckdb", default="duckdb")
     parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         path, pipe = Path(folder, "spans.jsonl"), Path(folder, "pipe")
         traces = arguments.megabytes * 10**6 // BYTES_PER_TRACE
         write_spans(path, traces)
         print(f"{traces * 11:,} spans, {path.stat().st_size / 1e6:.0f} MB\n")
-        ours = diagnose(arguments.binary, path, repeats=3)
-        peer = measure([arguments.duckdb, "-csv", "-c", DUCKDB.replace("FILE", str(path))])
+        ours = diagnose(arguments.binary, path, arguments.repeats)
+        peer = measure([arguments.duckdb, "-csv", "-c", DUCKDB.replace("FILE", str(path))],
+                       arguments.repeats)
         if "checkout,payments" not in peer.output:
             sys.exit(f"DuckDB did not find the link:\n{peer.output}")
+        print_table(["", "seconds", "CPU seconds", "peak MiB"],
+                    [figures("culprit diagnose", ours), figures("DuckDB, median gap", peer)])
+        print(f"\n{peer.wall_seconds / ours.wall_seconds:.1f} times as fast, with "
+              f"{ours.cpu_seconds / peer.cpu_seconds:.0%} of the CPU time and "
+              f"{ours.peak_mebibytes / peer.peak_mebibytes:.0%} of the memory", flush=True)
         os.mkfifo(pipe)
         threading.Thread(target=write_copies, args=(path, pipe, 10), daemon=True).start()
         tenfold = diagnose(arguments.binary, pipe, repeats=1)
-    print_table(["", "seconds", "CPU seconds", "peak MiB"],
-                [figures("culprit diagnose", ours), figures("DuckDB, median gap", peer)])
-    print(f"\n{peer.wall_seconds / ours.wall_seconds:.1f} times as fast, with "
-          f"{ours.cpu_seconds / peer.cpu_seconds:.0%} of the CPU time and "
-          f"{ours.peak_mebibytes / peer.peak_mebibytes:.0%} of the memory. "
-          f"Ten times the spans take {tenfold.peak_mebibytes:.0f} MiB.")
+        print(f"Ten times the spans take {tenfold.peak_mebibytes:.0f} MiB")
 
 
 if __name__ == "__main__":
