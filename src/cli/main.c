@@ -26,7 +26,7 @@ static const struct {
     {"export", export_command, "write a store as JSON"},
     {"import", import_command, "add an export to a store"},
     {"replay", replay_command, "learn from history, and measure how well it predicts the SLO"},
-    {"mrc", mrc_command, "give a cache's miss ratio at every size, from a trace of keys"},
+    {"mrc", mrc_command, "give a cache's miss ratio at every size, from a sequence of keys"},
     {"correlations", correlations_command, "rank series by the correlations that broke"},
 };
 

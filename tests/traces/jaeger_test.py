@@ -40,7 +40,8 @@ def ask(port: int, path: str, body: object = None) -> bytes:
                                {"Content-Type": "application/json"})
         except ConnectionRefusedError:
             return b""
-        return connection.getresponse().read()
+        answer = connection.getresponse().read()
+    return answer
 
 
 def start(stack: ExitStack, command: list[str | Path], **environment: str) -> None:

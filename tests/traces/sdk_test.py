@@ -166,7 +166,7 @@ class SlowLink(unittest.TestCase):
                 self.assertGreater(part["incident_seconds"], LEAST_DELAY_SECONDS)
 
     def test_the_report_links_to_a_slow_trace_and_has_its_log_line(self) -> None:
-        arguments = [self.folder / "traces.jsonl", self.folder / "app.log", *self.flags,
+        arguments = [f"{self.folder}/traces.jsonl", f"{self.folder}/app.log", *self.flags,
                      "--trace-url", "https://traces.example/trace/{trace_id}"]
         slow = diagnose(*arguments)["added_time"]["incident_trace"]
         self.assertIn(slow["id"], (self.folder / "traces.jsonl").read_text())
