@@ -163,6 +163,7 @@ paths:
                         weight: {$ref: "#/components/schemas/Number", description: What it adds to the log-odds}
                         series: {$ref: "#/components/schemas/Text"}
                   not_measured: {type: array, items: {type: string}}
+                  instead: {$ref: "#/components/schemas/Text", description: "What is likelier, and why"}
                   weighed: {type: boolean, description: "False if the incident kept only what moved; the weights are then null"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/incidents/{id}/annotation:
@@ -633,6 +634,11 @@ components:
             required: [id, similarity, label, note]
             properties: {id: {$ref: "#/components/schemas/Id"}, similarity: {type: number}}
         known_as: {$ref: "#/components/schemas/Text"}
+        tell_apart: {$ref: "#/components/schemas/Text", description: What would tell the first cause from a close second}
+        timeline:
+          type: array
+          description: What moved first, with the changes
+          items: {type: object, required: [time, kind, component, text, series]}
         fix: {$ref: "#/components/schemas/Text", description: Of the problem that it is labelled with or known as}
         review: {$ref: "#/components/schemas/Text", description: "`confirmed` or `corrected`, by its annotation"}
         seen_before:

@@ -1,4 +1,4 @@
-"""What the first release wrote opens whole: a store, its export, and a bundle."""
+"""What each release wrote opens whole: a store, its export, and a bundle."""
 
 import gzip
 import json
@@ -33,8 +33,8 @@ class FilesTest(unittest.TestCase):
         else:
             self.assertEqual(found, kept, place)
 
-    def assert_exports_all(self, store: str) -> None:
-        kept = json.loads(gzip.decompress((self.folder / "export-1.json.gz").read_bytes()))
+    def assert_exports_all(self, store: str, export: str = "export-1.json.gz") -> None:
+        kept = json.loads(gzip.decompress((self.folder / export).read_bytes()))
         del kept["culprit_store"]
         self.assert_holds(self.read("export", "--store", store), kept, "export")
 
@@ -48,8 +48,6 @@ class FilesTest(unittest.TestCase):
 
     def test_the_stores_fill_every_column(self) -> None:
         shop.culprit(self.folder, "import", "export-1.json.gz", "--store", "new.db")
-        if not (self.folder / "store-2.db").exists():
-            self.skipTest("format 2 is not final yet")
         filled = {column for store in self.folder.glob("store-*.db") for column in self.columns(
             store.name, "SELECT 1 FROM {table} WHERE {column} IS NOT NULL")}
         self.assertIn("fleet_records.stamp", filled)
@@ -64,6 +62,17 @@ class FilesTest(unittest.TestCase):
     def test_an_export_is_imported_whole(self) -> None:
         shop.culprit(self.folder, "import", "export-1.json.gz", "--store", "new.db")
         self.assert_exports_all("new.db")
+
+    def test_format_2_keeps_its_records_in_a_store_and_in_an_export(self) -> None:
+        self.assert_exports_all("store-2.db", "export-2.json.gz")
+        shop.culprit(self.folder, "import", "export-2.json.gz", "--store", "new.db")
+        self.assert_exports_all("new.db", "export-2.json.gz")
+        for store in "store-2.db", "new.db":
+            found = self.read("incidents", "--store", store, "--search", "web cpu", "--json")
+            self.assert_holds(found["incidents"], [{"annotation": {
+                "component": "db", "part": "disk", "also": "web/cpu"}}], store)
+            why = self.read("why", found["incidents"][0]["id"], "db", "--store", store, "--json")
+            self.assertGreater(why["reasons"][0]["weight"], 0)
 
     def test_a_stored_problem_is_recognised_by_its_signature_and_its_models(self) -> None:
         found = self.read("diagnose", "--store", "store-1.db", "--instance", "new", "--json",

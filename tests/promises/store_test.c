@@ -1,4 +1,4 @@
-/* The records of store-1.db that no export holds, and what its numbers and words mean. */
+/* The records of the stores that no export holds, and what their numbers and words mean. */
 #include "config/watched_files.h"
 #include "serve/fleet/ledger.h"
 #include "store/accuracy.h"
@@ -6,6 +6,7 @@
 #include "store/cases.h"
 #include "store/changes.h"
 #include "store/incidents.h"
+#include "store/learned_bounds.h"
 #include "store/lessons.h"
 #include "store/models.h"
 #include "store/outbox.h"
@@ -18,11 +19,15 @@
 #define OPEN_ID UINT64_C(0xe5247a74f0f0c821)
 #define AT(hour, minute) (PAST_START_MS + (hour)*HOUR_MS + (minute)*MINUTE_MS)
 
-static Store *copy_open(Scratch *scratch) {
+static Store *fixture_open(Scratch *scratch, const char *path) {
     g_autofree char *bytes = NULL;
     size_t size = 0;
-    assert_true(g_file_get_contents(SOURCE_DIR "/tests/promises/store-1.db", &bytes, &size, NULL));
+    assert_true(g_file_get_contents(path, &bytes, &size, NULL));
     return past_store(scratch_write_bytes(scratch, "culprit.db", bytes, size));
+}
+
+static Store *copy_open(Scratch *scratch) {
+    return fixture_open(scratch, SOURCE_DIR "/tests/promises/store-1.db");
 }
 
 TEST(an_incident_keeps_its_evidence_and_its_signatures) {
@@ -124,6 +129,28 @@ TEST(a_worker_keeps_its_ledger) {
     assert_true(sql_end(store, NULL));
 }
 
+TEST(an_upgrade_makes_the_part_of_a_cause_searchable) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Store) store = copy_open(scratch);
+    g_autoptr(Memory) memory = store_load_memory(store, NULL);
+    assert_string_equal(memory_incident(memory, 0)->keywords, "disk");
+}
+
+TEST(format_2_keeps_an_open_incidents_bound_and_the_watchers_clock) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    g_autoptr(Store) store = fixture_open(scratch, SOURCE_DIR "/tests/promises/store-2.db");
+    sql_begin(store, SQL_READ);
+    g_autoptr(GArray) bounds =
+        learned_bounds_in_force(store, "shop", (TimeRange){AT(20, 0), AT(23, 0)});
+    const HeldBound *bound = &g_array_index(bounds, HeldBound, 0);
+    assert_int_equal(bounds->len, 1);
+    assert_string_equal(bound->subject, "web_latency_seconds");
+    assert_near(bound->range.high, 0.252, 0.001);
+    WatchClock clock = watch_clock_read(store, "shop");
+    assert_true(clock.data == AT(2, 20) && clock.retention == AT(2, 20));
+    assert_true(sql_end(store, NULL));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_incident_keeps_its_evidence_and_its_signatures),
@@ -131,6 +158,8 @@ int main(void) {
         cmocka_unit_test(the_watcher_finds_its_place),
         cmocka_unit_test(changes_are_kept_and_a_watched_file_is_missed),
         cmocka_unit_test(a_worker_keeps_its_ledger),
+        cmocka_unit_test(an_upgrade_makes_the_part_of_a_cause_searchable),
+        cmocka_unit_test(format_2_keeps_an_open_incidents_bound_and_the_watchers_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
