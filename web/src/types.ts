@@ -119,6 +119,7 @@ export interface Cause {
 }
 
 export interface Symptom {
+  phrase?: string | null;
   series: string;
   title: string;
   component: string;

@@ -50,13 +50,18 @@ export function evidenceCard(
     h(
       "figcaption",
       {},
-      h("div", "figures", h("h3", { title: symptom.series }, symptom.title), attribution(symptom)),
+      h(
+        "div",
+        "figures",
+        h("h3", { title: symptom.series }, symptom.phrase ?? symptom.title),
+        attribution(symptom),
+      ),
       h("div", "figures", movement(exhibit), curve && normalRange(curve)),
     ),
     curve?.values.length
       ? new Chart({
           ...marksOf(incident),
-          name: symptom.title,
+          name: symptom.phrase ?? symptom.title,
           curve,
           about: incident,
           cursor,
