@@ -243,7 +243,7 @@ static void write_basis(Page *page, const Diagnosis *diagnosis) {
     page_label(page, "Network");
     page_write(page, INK_FAINT, "%s%s",
                diagnosis->trained ? "informed by drills or annotated incidents"
-                                  : "untrained: the probabilities rest on its priors",
+                                  : "as shipped: no drill or annotated incident has informed it",
                diagnosis->exact ? "" : " (approximated)");
     page_end_line(page);
 }

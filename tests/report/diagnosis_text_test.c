@@ -48,7 +48,7 @@ TEST(every_verdict_leads_with_its_answer) {
         g_autofree char *text = text_of(diagnosis);
         g_autofree char *start = g_strconcat("UTC (1 h)\n\n  ", cases[i].answer, NULL);
         assert_contains(text, start);
-        assert_contains(text, "untrained");
+        assert_contains(text, "as shipped");
     }
 }
 

@@ -10,6 +10,7 @@ typedef struct {
 } Chance;
 
 #define CHANCE_LIKELY 0.5
+#define CHANCE_SURE 0.8
 
 /* An empty array of Chance. */
 GArray *chances_new(void);

@@ -193,11 +193,11 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
     readings.table->objective = objective;
     evidence_table_complete(readings.table, situation.input, situation.objective);
     unseen_note(situation.input, diagnosis->blind_spots);
-    diagnosis_recollect(diagnosis, &situation, run->options);
     g_auto(Beliefs) beliefs = {0};
     if (!network_consult(run, &situation, &beliefs, diagnosis, error)) {
         return NULL;
     }
+    diagnosis_recollect(diagnosis, &situation, run->options);
     changes_note(situation.input, &beliefs, diagnosis);
     affected_note(&input, situation.objective, diagnosis);
     symptoms_select(&situation, &beliefs, diagnosis);

@@ -84,10 +84,20 @@ static const char *valid_name(const char *text) {
     return name_intern(valid);
 }
 
+/* Interned; NULL unless one component is blamed firmly. */
+static const char *sure_suspect(const Diagnosis *diagnosis) {
+    const Suspect *first = (const void *)diagnosis->suspects->data;
+    bool blames = diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT;
+    return blames && diagnosis->suspects->len > 0 && first->probability >= CHANCE_SURE
+               ? valid_name(first->component)
+               : NULL;
+}
+
 void diagnosis_recall(Diagnosis *diagnosis, const Memory *memory) {
     PastIncident incident = {.instance = valid_name(diagnosis->instance),
                              .objective = valid_name(diagnosis->objective.text),
                              .time = diagnosis->time,
+                             .suspect = sure_suspect(diagnosis),
                              .signature = diagnosis->signature};
     recollection_clear(&diagnosis->recollection);
     diagnosis->recollection = memory_search(memory, &incident);

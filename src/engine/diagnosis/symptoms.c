@@ -55,18 +55,6 @@ static double relevance(const Situation *situation, const Beliefs *beliefs, Verd
     }
 }
 
-/* A histogram's sum only repeats its mean and its count, in a unit that few can read. */
-static bool is_histograms_sum(const Frame *frame, size_t series) {
-    const SeriesInfo *info = frame_series(frame, series);
-    if (!g_str_has_suffix(info->metric, "_sum")) {
-        return false;
-    }
-    g_autofree char *metric =
-        g_strdup_printf("%.*s_mean", (int)(strlen(info->metric) - strlen("_sum")), info->metric);
-    g_autofree char *name = series_name_format(metric, info->labels, info->label_count);
-    return frame_find_series(frame, name, &series);
-}
-
 static GArray *candidates_rank(const Situation *situation, const Beliefs *beliefs,
                                Verdict verdict) {
     const SensorInput *input = situation->input;
@@ -85,8 +73,7 @@ static GArray *candidates_rank(const Situation *situation, const Beliefs *belief
         bool stranger = topology_call_count(input->observations->calls) > 0 &&
                         !component_is_placed(component) && component->tenants.count == 0;
         candidate.rank *= stranger && !suspected ? STRANGER : 1;
-        if (!input->in_objective[evidence->series] && (!off_path[c] || suspected) &&
-            !is_histograms_sum(input->observations->frame, evidence->series)) {
+        if (!input->in_objective[evidence->series] && (!off_path[c] || suspected)) {
             g_array_append_val(candidates, candidate);
         }
     }

@@ -164,6 +164,18 @@ static Evidence evidence_of(const SensorInput *input, size_t series, Deviation f
     return evidence;
 }
 
+/* A histogram's sum only repeats its mean and its count, in a unit that few can read. */
+static bool is_histograms_sum(const Frame *frame, size_t series) {
+    const SeriesInfo *info = frame_series(frame, series);
+    if (!g_str_has_suffix(info->metric, "_sum")) {
+        return false;
+    }
+    g_autofree char *metric =
+        g_strdup_printf("%.*s_mean", (int)(strlen(info->metric) - strlen("_sum")), info->metric);
+    g_autofree char *name = series_name_format(metric, info->labels, info->label_count);
+    return frame_find_series(frame, name, &series);
+}
+
 void deviation_sense(const SensorInput *input, Readings *readings) {
     const Frame *frame = input->observations->frame;
     size_t count = frame_series_count(frame);
@@ -198,7 +210,7 @@ void deviation_sense(const SensorInput *input, Readings *readings) {
                     meaning->callee == last->callee && meaning->exclusive == last->exclusive;
         quiet = same ? quiet : 0;
         readings->allowances[series] = deviations[series].allowance;
-        if (series_is_judged(input, series)) {
+        if (series_is_judged(input, series) && !is_histograms_sum(frame, series)) {
             Evidence evidence = evidence_of(input, series, deviations[series], crowd);
             bool is_quiet = evidence.standing <= SCORE_QUIET;
             if (is_quiet && (quiet & 1U << evidence.signal)) {

@@ -66,7 +66,7 @@ TEST(a_first_burst_is_not_rare_among_many_series_that_had_one) {
         scene_set(&scene, name, 8 * i, 8 * i + 20, 30);
     }
     assert_true(row_of(&scene, "db", SIGNAL_CPU).surprise > SCORE_PLAIN);
-    assert_true(row_of(&scene, "db", SIGNAL_CPU).rarity < SCORE_NOTABLE);
+    assert_true(row_of(&scene, "db", SIGNAL_CPU).rarity < SCORE_PLAIN);
 }
 
 int main(void) {
