@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { after, beforeEach, test } from "node:test";
 import type { Page } from "playwright-core";
+import type { Diagnoses } from "../src/types";
 import { browser, button, expectFaults, refresh, region, shows, visit } from "./browser";
 import { serve } from "./server";
 import { DB, MINUTES, Service } from "./service";
@@ -202,3 +203,56 @@ test("Beliefs says which incident taught what, and why another taught nothing", 
     await shows(row(page, third), /Nothing.*did you mean the component "mailer"/);
   });
 });
+
+test("an incident that leaned on an annotation follows its withdrawal", async () => {
+  // The two callees are strained alike, so only an annotation tells them apart.
+  const slow = (minute: number) => minute % 100 >= 60 && minute % 100 < 80;
+  const recording = (start: number) => {
+    const rows = [...Array(100).keys()].map((minute) => {
+      const [noise, cpu] = [(minute * 7) % 3, slow(minute) ? 90 : 20];
+      return `${service.time(start + minute)},${slow(minute) ? 9 : 1}.${noise},${cpu + noise},${cpu + noise}\n`;
+    });
+    service.write(
+      "twins.csv",
+      `time,web_latency_seconds,a_cpu_percent,b_cpu_percent\n${rows.join("")}`,
+    );
+    const { incidents }: Diagnoses = JSON.parse(twins("diagnose", "twins.csv", "--json"));
+    return { id: incidents[0]?.id ?? "", cause: incidents[0]?.causes[0]?.component };
+  };
+  const twins = (...words: string[]) => service.culprit(...words, "--config", "twins.yaml");
+  service.write(
+    "twins.yaml",
+    "slo: web_latency_seconds < 5\nstore: twins.db\ntopology: {web: [a, b]}",
+  );
+  const earlier = recording(0);
+  const other = earlier.cause === "a" ? "b" : "a";
+  twins("annotate", earlier.id, "--component", other);
+  const later = recording(100);
+  assert.equal(later.cause, other);
+  const stored = await serve(service, ["--config", "twins.yaml"]);
+  await visit(`${stored.url}#/incidents/${earlier.id}`, async (page) => {
+    await button(page, "Withdraw").click();
+    await said(page, `${later.id} is ranked again`);
+    await page.goto(`${stored.url}#/incidents/${later.id}`);
+    await shows(page.locator("h1"), new RegExp(`^${earlier.cause}, cpu`));
+  }).finally(stored.stop);
+});
+
+test("a second likely fault is confirmed with the first, and a close call is explained", () =>
+  visit(at("models"), async (page) => {
+    // Set here, so that the test does not depend on the fitted weights.
+    await page.route(`**/incidents/${first}`, async (route) => {
+      const json: Diagnoses = await (await route.fetch()).json();
+      for (const incident of json.incidents) {
+        const rival = { component: "web", probability: 0.9, part: "cpu" };
+        incident.causes.splice(1, 0, { ...rival, parts: [], replica: null, reasons: [] });
+        incident.tell_apart = "Restart one";
+      }
+      await route.fulfill({ json });
+    });
+    await page.goto(at(`incidents/${first}`));
+    await shows(region(page, "Answer"), "Close call: Restart one.");
+    await button(page, `Confirm ${DB}, disk and web, cpu`).click();
+    await shows(region(page, "Was this right?"), "Confirmed");
+    assert.equal(annotation(first)?.also, "web/cpu");
+  }));

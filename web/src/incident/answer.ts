@@ -178,12 +178,15 @@ export function answerOf(incident: Incident): Answer {
     return incident.review ? { ...diagnosed, lead: "Confirmed" } : diagnosed;
   }
   const { lead, cause, probability: p, also = [] } = diagnosed;
-  const former = [cause, ...also.map(causeName)].join(" and ");
+  const former = [
+    p === undefined ? lead.toLowerCase() : `${cause} ${probability(p)}`,
+    ...also.map((each) => `${causeName(each)} ${probability(each.probability)}`),
+  ];
   return {
     lead: "Corrected",
     cause: faultsOf(incident.annotation).map(faultName).join(" and "),
     tone: incident.annotation.component === NOTHING ? "plain" : "alarm",
-    detail: `culprit had said: ${p === undefined ? lead.toLowerCase() : `${former} ${probability(p)}`}.`,
+    detail: `culprit had said: ${former.join(" and ")}.`,
   };
 }
 
