@@ -149,7 +149,7 @@ export interface Match extends Span, Annotation {
   similarity: number;
   fix: string | null;
   occurrences: number;
-  differences: { series: string; message: string | null; now: number; then: number }[];
+  differences: { text: string }[];
 }
 
 /** A slice of the requests that holds the damage. */

@@ -8,15 +8,7 @@ import { citedBy, problemName } from "./answer";
 export type MatchLinks = (match: Match) => Child;
 
 function differences({ differences }: Match) {
-  const each = differences.map(({ series, message, now, then }) => {
-    const what =
-      Math.abs(now) > Math.abs(then) || now * then < 0
-        ? now > 0
-          ? "rose"
-          : "fell"
-        : `did not ${then > 0 ? "rise" : "fall"}`;
-    return `${message ? `“${message}”` : series} ${what}`;
-  });
+  const each = differences.map(({ text }) => text);
   return each.length > 0 && remark(`But this time: ${each.join("; ")}.`);
 }
 
