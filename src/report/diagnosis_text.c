@@ -240,10 +240,10 @@ static void write_basis(Page *page, const Diagnosis *diagnosis) {
         page_write(page, INK_FAINT, "none");
     }
     page_end_line(page);
-    page_label(page, "Network");
+    page_label(page, "Weights");
     page_write(page, INK_FAINT, "%s%s",
                diagnosis->trained ? "informed by drills or annotated incidents"
-                                  : "as shipped: no drill or annotated incident has informed it",
+                                  : "as shipped: no drill or annotated incident has informed them",
                diagnosis->exact ? "" : " (approximated)");
     page_end_line(page);
 }

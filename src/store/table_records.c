@@ -119,6 +119,7 @@ static void table_describe(Codec *codec, void *record) {
     codec_object(codec, "slo", objective_describe, &table->objective);
     codec_list(codec, "components", component_describe, table->components);
     codec_list(codec, "calls", call_describe, table->calls);
+    flag_if_set(codec, "calls_partial", &table->calls_partial);
     codec_list(codec, "placements", placement_describe, table->placements);
     codec_list(codec, "rows", evidence_row_describe, table->rows);
 }

@@ -158,6 +158,7 @@ class SlowLink(unittest.TestCase):
                 incident = diagnose(self.folder / name, *self.flags)
                 # A cause is a component, and this link is all that lies between these two.
                 self.assertIn(incident["causes"][0]["component"], ["checkout", "payments"])
+                self.assertEqual(incident["causes"][0]["part"], "network")
                 added = incident["added_time"]
                 self.assertEqual((added["component"], added["operation"]), ("web", "GET /buy/<*>"))
                 part = added["parts"][0]

@@ -41,8 +41,13 @@ static double rarity_of(const SignalView *signal) {
     return signal->strength.row ? signal->strength.row->rarity : 0;
 }
 
+static bool is_delay_on_the_way(const EvidenceRow *row) {
+    return row && row->exclusive &&
+           (row->signal == SIGNAL_LATENCY || row->signal == SIGNAL_OUTBOUND_LATENCY);
+}
+
 /* Each part has the share of its component's probability that its rows have of their sum. */
-static void parts_share(const ComponentView *component, OriginBelief *belief) {
+static void parts_share(const ComponentView *component, Cue gap, OriginBelief *belief) {
     const SignalView *of = component->of;
     double shares[PART_COUNT];
     double total = 0;
@@ -54,6 +59,9 @@ static void parts_share(const ComponentView *component, OriginBelief *belief) {
                 fmax(rarity_of(&of[SIGNAL_MESSAGES]), rarity_of(&of[SIGNAL_ERROR_MESSAGES]));
             shares[part] = fmax(shares[part],
                                 logged < SCORE_NOTABLE ? 0 : fmin(pow(SCORE_NOTABLE, 2), logged));
+        }
+        if (part == PART_NETWORK && is_delay_on_the_way(gap.row)) { /* likewise */
+            shares[part] = fmax(shares[part], gap.value * pow(SCORE_NOTABLE, 2));
         }
         total += shares[part];
     }
@@ -89,10 +97,11 @@ void ranking_update(Ranking *ranking) {
         }
     }
     for (size_t c = 0; c < ranking->view->count; c++) {
-        double change = hypothesis_of_origin(hypotheses, c)->terms[WEIGHT_CHANGE].value;
+        const Cue *terms = hypothesis_of_origin(hypotheses, c)->terms;
+        double change = terms[WEIGHT_CHANGE].value;
         origins[c].environment =
             origins[c].faulty * -expm1(-change * ranking->weights.of[WEIGHT_CHANGE]);
-        parts_share(&ranking->view->components[c], &origins[c]);
+        parts_share(&ranking->view->components[c], terms[WEIGHT_GAP_COVER], &origins[c]);
     }
 }
 

@@ -5,10 +5,11 @@
  * SLO and the other metrics, if they have units, and else by its own growth. Linear in the rows. */
 #include "engine/belief/system_view.h"
 
+#include "engine/belief/assumed_calls.h"
+
 /* By which a median may add less than a high quantile of the same requests, or one call less than
  * all of a request's. */
 static const double LEEWAY = 2;
-enum { MOST_ASSUMED_CALLS = 10000 };
 static const double UNSIZED_POWER = 8; /* so that twelve times as much counts half */
 
 typedef struct {
@@ -233,32 +234,6 @@ static void bystanders_clear(SystemView *view) {
     }
 }
 
-static bool is_plain(const SignalView *signal) {
-    return signal->strength.value > score_strength(SCORE_PLAIN);
-}
-
-/* A call graph often lacks the data stores. One that is in no call, and is plainly down or stalled
- * by its own account, is taken to be called by those that suffer. */
-static void calls_assume(Building *building) {
-    const SystemView *view = building->view;
-    const ComponentView *end = view->components + view->count;
-    size_t assumed = 0;
-    for (const ComponentView *store = view->components; store < end && assumed < MOST_ASSUMED_CALLS;
-         store++) {
-        if (store->calls_in || store->calls_out ||
-            !(is_plain(&store->exclusive[SYMPTOM_LATENCY]) ||
-              is_plain(&store->exclusive[SYMPTOM_ERRORS])) ||
-            store->of[SIGNAL_LATENCY].measured) {
-            continue;
-        }
-        for (const ComponentView *caller = view->components; caller < end; caller++) {
-            if (is_plain(&caller->of[SIGNAL_LATENCY]) || is_plain(&caller->of[SIGNAL_ERRORS])) {
-                assumed += call_find(building, caller->name, store->name) != NULL;
-            }
-        }
-    }
-}
-
 SystemView *system_view_new(const EvidenceTable *table) {
     SystemView *view = g_new(SystemView, 1);
     *view = (SystemView){.table = table,
@@ -290,7 +265,12 @@ SystemView *system_view_new(const EvidenceTable *table) {
     for (Signal signal = 0; signal < SIGNAL_COUNT; signal++) {
         g_hash_table_unref(scales.of_metric[signal]);
     }
-    calls_assume(&building);
+    view->calls = (void *)building.calls->data;
+    g_autoptr(GArray) assumed = assumed_calls_find(view);
+    for (guint i = 0; i < assumed->len; i++) {
+        Call call = g_array_index(assumed, Call, i);
+        call_find(&building, call.caller, call.callee);
+    }
     view->call_count = building.calls->len;
     view->calls = (void *)g_array_free(building.calls, false);
     bystanders_clear(view);

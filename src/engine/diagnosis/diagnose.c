@@ -197,6 +197,11 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
     if (!network_consult(run, &situation, &beliefs, diagnosis, error)) {
         return NULL;
     }
+    if (readings.table->calls_partial && diagnosis->verdict == VERDICT_FAULT) {
+        unseen_callees_note(situation.input,
+                            g_array_index(diagnosis->suspects, Suspect, 0).component,
+                            diagnosis->blind_spots);
+    }
     diagnosis_recollect(diagnosis, &situation, run->options);
     changes_note(situation.input, &beliefs, diagnosis);
     affected_note(&input, situation.objective, diagnosis);

@@ -98,3 +98,20 @@ void unseen_note(const SensorInput *input, GArray *spots) {
         blind_spots_add(spots, kind, NULL, (TimeRange){0}, "%u more targets and components", more);
     }
 }
+
+void unseen_callees_note(const SensorInput *input, const char *suspect, GArray *spots) {
+    size_t c = 0;
+    if (!call_graph_find(input->graph, suspect, &c)) {
+        return;
+    }
+    const Component *component = &input->graph->components[c];
+    bool serves = false;
+    for (size_t i = 0; i < component->series.count; i++) {
+        const Meaning *meaning = &input->observations->meanings[component->series.items[i]];
+        serves |= meaning->role == ROLE_SYMPTOM && !meaning->exclusive;
+    }
+    if (serves && component->callees.count == 0) {
+        blind_spots_add(spots, BLIND_NO_DATA, NULL, (TimeRange){0},
+                        "whether %s calls anything, and waits for that", component->name);
+    }
+}

@@ -90,6 +90,7 @@ typedef struct {
     GArray *rows;       /* EvidenceRow */
     GArray *components; /* EvidenceComponent */
     GArray *calls;      /* Call, with interned names */
+    bool calls_partial; /* only clients state them, so one that is not measured may call anyone */
     GArray *placements; /* Placement, during the incident */
     EvidenceObjective objective;
     double duration; /* of the incident, in seconds */

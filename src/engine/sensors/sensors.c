@@ -160,6 +160,8 @@ void evidence_table_complete(EvidenceTable *table, const SensorInput *input,
     const Observations *observations = input->observations;
     g_autofree bool *bystanders = bystanders_of_objective(observations, graph, watched);
     evidence_table_add_graph(table, graph, bystanders);
+    table->calls_partial = observations->calls_partial &&
+                           graph->call_count <= topology_call_count(observations->calls);
     for (guint i = 0; i < observations->placements->len; i++) {
         const Placement *placement = &g_array_index(observations->placements, Placement, i);
         g_array_append_vals(table->placements, placement,

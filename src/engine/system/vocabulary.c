@@ -35,7 +35,7 @@ static const struct {
     {SENSE_TRANSFER, "receive received recv transmit transmitted sent send"},
     {SENSE_BYTES, "byte kb mb gb kib mib gib bit size"},
     {SENSE_BACKLOG, "backlog lag pending wait waiting lock deadlock blocked restart retry retries "
-                    "eviction miss misses depth inflight slow"},
+                    "eviction miss misses depth inflight flight inprogress progress slow"},
     {SENSE_HITS, "hit"},
     {SENSE_POOL, "pool"},
     {SENSE_SETTING, "limit capacity quota spec setting"},

@@ -87,6 +87,32 @@ TEST(a_stored_table_ranks_the_same) {
     assert_near(probability_of(stored, NULL, "api"), probability_of(table, NULL, "api"), 1e-12);
 }
 
+/* Only `web` measures its calls. */
+static Scene partly_measured(const char *calls, const char *stock) {
+    Scene scene = SCENE(calls, "web_latency_seconds 0.2 1.5",
+                        "client_latency_seconds{service=\"web\",callee=\"api\"} 0.1 1.4",
+                        "api_latency_seconds 0.1 1.4", stock);
+    scene.observations->calls_partial = true;
+    return scene;
+}
+
+TEST(a_service_with_no_measured_calls_may_wait_for_one_with_no_known_caller) {
+    g_autoptr(EvidenceTable) waits =
+        table_of(partly_measured("", "stock_latency_seconds 0.05 1.35"));
+    assert_true(probability_of(waits, NULL, "stock") > 0.8);
+
+    g_auto(Scene) alone = partly_measured("", "stock_latency_seconds 0.05");
+    g_autoptr(Diagnosis) diagnosis = scene_diagnose(&alone, SLO);
+    assert_true(probability_of(diagnosis->table, NULL, "api") > 0.8);
+    assert_contains(g_array_index(diagnosis->blind_spots, BlindSpot, 0).text, "whether api calls");
+}
+
+TEST(a_given_call_graph_is_taken_at_its_word) {
+    g_autoptr(EvidenceTable) table =
+        table_of(partly_measured("web>api api>db", "stock_latency_seconds 0.05 1.35"));
+    assert_true(probability_of(table, NULL, "stock") < 0.5);
+}
+
 TEST(a_lesson_does_not_capture_another_fault_with_the_same_symptoms) {
     g_autoptr(GArray) lessons = lessons_new();
     lesson_append(lessons, table_of(SCENE(CALLS, SLOW, "db_locks_waiting 1 40")), "db");
@@ -114,6 +140,8 @@ int main(void) {
         cmocka_unit_test(the_explanations_share_one_posterior),
         cmocka_unit_test(the_reasons_add_up_to_the_log_odds),
         cmocka_unit_test(a_stored_table_ranks_the_same),
+        cmocka_unit_test(a_service_with_no_measured_calls_may_wait_for_one_with_no_known_caller),
+        cmocka_unit_test(a_given_call_graph_is_taken_at_its_word),
         cmocka_unit_test(a_lesson_does_not_capture_another_fault_with_the_same_symptoms),
         cmocka_unit_test(lessons_move_the_weights_for_components_that_they_do_not_name),
     };

@@ -37,6 +37,8 @@ TEST(plain_words_give_the_role) {
     assert_means("apiCPUUsage", "api resource cpu higher");
     assert_means("api_load_average", "api resource cpu higher");
     assert_means("worker_queue_depth", "worker other code higher");
+    assert_means("http_requests_in_progress{app=\"api\"}", "api other code higher");
+    assert_means("http_requests_in_flight{app=\"api\"}", "api other code higher");
     assert_means("cache_hits", "cache other code either");
     assert_means("cache_hit_ratio", "cache other code lower");
     assert_means("latency", "system symptom latency higher");
