@@ -7,8 +7,8 @@ from pathlib import Path
 
 LAYERS = [
     "base",
-    "engine/logs", "engine/series", "engine/traces", "engine/system", "engine/slo", "engine/ensemble",
-    "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
+    "engine/logs", "engine/series", "engine/traces", "engine/system", "engine/slo",
+    "engine/ensemble", "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
     "config",
     "ingest/otlp", "ingest/zipkin", "ingest/http", "ingest/jaeger",
     "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",

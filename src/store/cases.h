@@ -56,7 +56,7 @@ uint64_t case_around(Store *store, const char *instance, TimeRange range);
 /* The latest end, up to `time`, of an incident with a case; or 0. */
 TimeMs cases_last_end(Store *store, const char *instance, TimeMs time);
 
-/* The earliest end of an incident that cases_expire could come to remove; INT64_MAX if there is none. */
+/* The earliest end of an incident that cases_expire could come to remove; or INT64_MAX. */
 TimeMs cases_first_end(Store *store, const char *instance);
 
 /* Removes what ended before `before`: the incidents of cases that are done, unless they are
