@@ -2,6 +2,7 @@
  * takes, it must be able to pass on, serve, diagnose with and announce. Then that is undone. */
 #include "base/id.h"
 #include "config/config_file.h"
+#include "engine/diagnosis/review.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/served.h"
 #include "serve/fleet/ledger.h"
@@ -92,6 +93,18 @@ static void records_pass_on(Store *store) {
     }
 }
 
+/* Asks about each component of the incident. */
+static void components_serve(const Route *route, uint64_t id, Store *store) {
+    g_autoptr(Diagnosis) diagnosis = store_load_incident(store, id, NULL);
+    g_assert_nonnull(diagnosis);
+    g_autoptr(GPtrArray) names = diagnosis_components(diagnosis);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name = g_uri_escape_string(names->pdata[i], NULL, false);
+        g_autofree char *query = g_strconcat("component=", name, NULL);
+        g_assert_true(!*name || fuzz_request(route, id_text(id).digits, query, NULL));
+    }
+}
+
 static void records_serve(Store *store) {
     g_autoptr(Memory) memory = store_load_memory(store, NULL);
     g_assert_nonnull(memory);
@@ -99,8 +112,12 @@ static void records_serve(Store *store) {
         size_t count = strchr(route->path, '{') ? memory->len : 1;
         bool is_read = g_str_equal(route->method, "GET") && route->kind != ROUTE_PUBLIC;
         for (size_t i = 0; is_read && i < count; i++) {
-            IdText id = id_text(i < memory->len ? memory_incident(memory, i)->id : 0);
-            g_assert_true(fuzz_request(route, id.digits, "", NULL));
+            uint64_t id = i < memory->len ? memory_incident(memory, i)->id : 0;
+            if (route->handle == component_explain) {
+                components_serve(route, id, store);
+            } else {
+                g_assert_true(fuzz_request(route, id_text(id).digits, "", NULL));
+            }
         }
     }
 }
