@@ -77,6 +77,8 @@ static void write_symptoms(JsonWriter *writer, const GArray *symptoms) {
         json_write_float(writer, "score", (float)symptom->score);
         json_write_string(writer, "message", symptom->message);
         json_write_string(writer, "example", symptom->example);
+        g_autofree char *first = symptom->first_seen ? instant_format(symptom->first_seen) : NULL;
+        json_write_string(writer, "first_seen", first);
         json_write_string(writer, "query", symptom->query);
         json_write_bool(writer, "attributed", symptom->attributed);
         json_write_string(writer, "learned_on", symptom->learned_on);

@@ -4,6 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "base/time_text.h"
 #include "engine/diagnosis/diagnosis.h"
 #include "report/figures.h"
 #include "report/grid.h"
@@ -77,6 +78,13 @@ static void write_notes(Page *page, const Symptom *symptoms, size_t count) {
         g_autofree char *line =
             log_record_format(logged->example, logged->message, page_room(page));
         page_put(page, INK_PLAIN, line);
+        page_end_line(page);
+    }
+    if (logged && logged->first_seen) {
+        g_autofree char *time =
+            instant_format_in(logged->first_seen, page->style.zone, "%Y-%m-%d %H:%M:%S %Z");
+        page_label(page, "");
+        page_write(page, INK_FAINT, "first seen %s", time);
         page_end_line(page);
     }
 }

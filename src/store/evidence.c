@@ -80,6 +80,9 @@ void symptom_describe(Codec *codec, void *record) {
     codec_text(codec, "message", &symptom->message);
     codec_text(codec, "example", &symptom->example);
     codec_expect(codec, symptom->message || !symptom->example, "message", "given with an example");
+    if (codec_has(codec, "first_seen", symptom->first_seen != 0)) {
+        codec_time(codec, "first_seen", &symptom->first_seen);
+    }
     codec_text(codec, "query", &symptom->query);
     codec_bool(codec, "attributed", &symptom->attributed);
     codec_text(codec, "learned_on", &symptom->learned_on);

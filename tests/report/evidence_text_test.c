@@ -49,10 +49,25 @@ TEST(what_a_model_attributes_is_marked_and_explained) {
     assert_contains(text, "+ attributed by a model of earlier incidents on eu\n");
 }
 
+TEST(a_log_line_says_when_it_was_first_seen_if_that_is_known) {
+    Symptom symptom = {.series = "log_messages",
+                       .component = "db",
+                       .unit = UNIT_NONE,
+                       .message = "flush took <*> ms",
+                       .example = "flush took 912 ms"};
+    g_autofree char *unknown = text_of(&symptom, 1, 80);
+    assert_null(strstr(unknown, "first seen"));
+    symptom.first_seen = INT64_C(1772452805250);
+    g_autofree char *text = text_of(&symptom, 1, 80);
+    assert_contains(text, "flush took 912 ms\n"
+                          "                 first seen 2026-03-02 12:00:05 UTC\n");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_long_name_gets_a_line_of_its_own),
         cmocka_unit_test(what_a_model_attributes_is_marked_and_explained),
+        cmocka_unit_test(a_log_line_says_when_it_was_first_seen_if_that_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

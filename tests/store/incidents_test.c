@@ -30,6 +30,7 @@ TEST(an_incident_comes_back_whole) {
     assert_true(symptom->score == 1.0 / 3 && symptom->trend[5] == 5.0F / 7);
     assert_true(isnan(symptom->incident) && isnan(symptom->trend[3]));
     assert_string_equal(symptom->example, g_array_index(original->symptoms, Symptom, 0).example);
+    assert_int_equal(symptom->first_seen, INT64_C(1772452805250));
     assert_int_equal(loaded->signature->len, 3);
     const SignatureEntry *entry = signature_entry(loaded->signature, 2);
     assert_string_equal(name_text(entry->series), "free");

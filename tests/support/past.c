@@ -46,6 +46,7 @@ static Symptom symptom_sample(void) {
                        .score = 1.0 / 3,
                        .message = g_strdup("flush took <*> ms"),
                        .example = g_strdup("flush took 912 ms\n\t\"é\""),
+                       .first_seen = INT64_C(1772452805250),
                        .attributed = true,
                        .learned_on = g_strdup("eu")};
     for (size_t i = 0; i < SYMPTOM_TREND_POINTS; i++) {

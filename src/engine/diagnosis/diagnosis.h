@@ -56,9 +56,10 @@ typedef struct {
     float trend[SYMPTOM_TREND_POINTS];
     char *message; /* for a log template's count: the template, and a real line; else NULL */
     char *example;
-    char *query;      /* the PromQL that shows it; NULL unless a server gave it */
-    bool attributed;  /* by a model that tells this incident from its baseline */
-    char *learned_on; /* if that model is from earlier incidents: their instance; else NULL */
+    TimeMs first_seen; /* its component's first such record in the data; 0 if not known */
+    char *query;       /* the PromQL that shows it; NULL unless a server gave it */
+    bool attributed;   /* by a model that tells this incident from its baseline */
+    char *learned_on;  /* if that model is from earlier incidents: their instance; else NULL */
 } Symptom;
 
 /* Frees what a Symptom owns. */

@@ -184,6 +184,7 @@ Ensemble *shard_merge_finish(ShardMerge *merge, Diagnosis *diagnosis) {
         memcpy(symptom->trend, known->trend, sizeof known->trend);
         symptom->message = g_steal_pointer(&known->message);
         symptom->example = g_steal_pointer(&known->example);
+        symptom->first_seen = known->first_seen;
         g_free(symptom->query);
         symptom->query = g_steal_pointer(&known->query);
     }

@@ -125,6 +125,7 @@ Symptom symptom_of(const SensorInput *input, const Evidence *evidence) {
     if (records) {
         symptom.message = g_strdup(records->template->text);
         symptom.example = g_strdup(occurrences_example(records, input->time));
+        symptom.first_seen = time_range_is_empty(records->span) ? 0 : records->span.start;
     }
     const SeriesAttribution *by_models = attributions_find(input->attributions, evidence->series);
     if (by_models && by_models->overall == ATTRIBUTION_ATTRIBUTED) {
