@@ -595,6 +595,13 @@ components:
               probability: {type: number, minimum: 0, maximum: 1}
               part: {$ref: "#/components/schemas/Text"}
               replica: {$ref: "#/components/schemas/Text"}
+              reasons: {type: array, description: Heaviest first, items: {type: object, required: [text, weight, series]}}
+        affected:
+          type: array
+          description: The slices of requests that hold most of the damage. Empty if all suffer alike.
+          items:
+            type: object
+            required: [labels, component, symptom, requests, damage, unit, baseline, incident]
         changes:
           type: array
           items:
@@ -627,6 +634,7 @@ components:
               component: {type: string}
               baseline: {$ref: "#/components/schemas/Number"}
               incident: {$ref: "#/components/schemas/Number"}
+              first_seen: {$ref: "#/components/schemas/Text", description: "Of a log message, the time of its first record in the data"}
         similar:
           type: array
           items:

@@ -54,6 +54,17 @@ class InterfaceTest(unittest.TestCase):
             shapes.check(json.loads(shop.culprit(self.folder, *words)), shape)
         self.assertEqual(shapes.broken(), [])
 
+    def test_receiving(self) -> None:
+        service = Service(self.stack, self.folder, peer_start(self.stack, []), "--receive",
+                          "--store", "store-1.db")
+        wait_for("the job", lambda: "culprit_pushed" in service.ask("GET", "/metrics")[2])
+        for status, *request in rows("push-routes.txt"):
+            answer = service.ask(*request)
+            self.assertEqual(answer[0], int(status), (request, answer))
+        page = service.ask("GET", "/metrics")[2]
+        for name, kind in rows("push-metrics.txt"):
+            self.assertIn(f"\n# TYPE {name} {kind}\n{name}", page)
+
     def check_metrics(self, service: Service) -> None:
         page = service.ask("GET", "/metrics")[2]
         for name, kind in rows("metrics.txt"):

@@ -1,5 +1,6 @@
 """Twelve hours of a made-up shop. The store beside this file watched the first ten."""
 
+import json
 import math
 import os
 import shutil
@@ -81,12 +82,31 @@ def tenants() -> str:
     return "\n".join(rows) + "\n"
 
 
+def spans() -> str:
+    """As Zipkin has them. The database is slow for the last ten of forty minutes."""
+    rows = []
+    for request in range(400):
+        start = (MIDNIGHT + 6 * request) * 10**6
+        micros = 900_000 if request >= 300 else 20_000
+        for depth, (service, kind) in enumerate(
+                [("web", "SERVER"), ("web", "CLIENT"), ("db", "SERVER")]):
+            parent = {"parentId": f"{depth:016x}"} if depth else {}
+            rows.append({"traceId": f"{request + 1:032x}", "id": f"{depth + 1:016x}", **parent,
+                         "name": "get", "kind": kind, "timestamp": start + 1000 * depth,
+                         "duration": micros - 2000 * depth,
+                         "localEndpoint": {"serviceName": service}})
+    return json.dumps(rows)
+
+
 def write(folder: Path) -> None:
     for name, text in {**FILES, "metrics.csv": metrics(), "db.log": log()}.items():
         (folder / name).write_text(text)
     (folder / "tenants.om").write_text(tenants())
     (folder / "tenants.yaml").write_text(
         "inputs: tenants.om\nslo: http_request_seconds:mean < 200ms\n")
+    (folder / "spans.json").write_text(spans())
+    (folder / "spans.yaml").write_text(
+        'inputs: spans.json\nslo: span_service_latency_p99_seconds{service="web"} < 200ms\n')
     for kept in HERE.glob("*-[0-9]*.*"):
         shutil.copyfile(kept, folder / kept.name)
 
