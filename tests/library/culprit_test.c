@@ -27,6 +27,16 @@ TEST(the_library_records_in_a_store) {
     assert_contains(run.out, "2026-03-02 12:00");
 }
 
+TEST(a_store_that_cannot_be_used_is_a_warning) {
+    g_autoptr(Scratch) scratch = scratch_new();
+    scratch_write(scratch, "culprit.yaml",
+                  "inputs: '" SHOP "/metrics.csv'\nslo: web_latency_seconds < 1\nstore: past.db\n");
+    scratch_write(scratch, "past.db", "This is some other file, and no database at all.\n");
+    g_auto(Run) run = run_shell(scratch_folder(scratch), 0, "example_diagnose culprit.yaml");
+    assert_contains(run.out, "2026-03-02T12:00");
+    assert_contains(run.out, "not a culprit store");
+}
+
 TEST(the_exports_are_the_functions_of_the_header) {
     g_auto(Run) declared =
         run_shell(SOURCE_DIR, 0, "grep -o 'culprit_[a-z_]*(' include/culprit.h | tr -d '(' | sort");
@@ -108,6 +118,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_program_agrees_with_the_command),
         cmocka_unit_test(the_library_records_in_a_store),
+        cmocka_unit_test(a_store_that_cannot_be_used_is_a_warning),
         cmocka_unit_test(the_exports_are_the_functions_of_the_header),
         cmocka_unit_test(values_in_memory_are_diagnosed),
         cmocka_unit_test(mistakes_come_back_as_errors),
