@@ -99,7 +99,7 @@ static bool lesson_import(Import *import, const JsonNode *record, GError **error
     if (decoded) {
         lesson_add(import->store, &lesson);
     }
-    confidences_clear(&lesson.confidences);
+    lesson_clear(&lesson);
     return decoded;
 }
 
