@@ -32,9 +32,13 @@ static void assert_same(const char *expected, char *text) {
     g_free(text);
 }
 
+/* Not by g_strsplit: AddressSanitizer measures the rest of the text at each call of strstr. */
 static char *replaced(const char *text, const char *from, const char *to) {
-    g_auto(GStrv) parts = g_strsplit(text, from, -1);
-    return g_strjoinv(to, parts);
+    g_autofree char *pattern = g_regex_escape_string(from, -1);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    char *result = g_regex_replace_literal(regex, text, (gssize)strlen(text), 0, to, 0, NULL);
+    assert_string_not_equal(result, text);
+    return result;
 }
 
 /* Large enough for several blocks, threads and batches. */
