@@ -49,7 +49,7 @@ char *evidence_row_format(const EvidenceRow *row) {
     }
     if (!row->metric) {
         return g_strdup_printf("%s logs \"%s\" %s", row->component, row->series,
-                               row->baseline == 0              ? "for the first time"
+                               row->baseline == 0              ? "unlike in the baseline"
                                : row->incident > row->baseline ? "more often"
                                                                : "less often");
     }
