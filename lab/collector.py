@@ -56,9 +56,15 @@ class Tier:
         }
         sample.means[f"{disk}_wait_seconds"] = ((read_ms + write_ms) / 1000, reads + writes)
 
+    def network_table(self) -> str:
+        """Any of its processes shows it, but one may end at any moment."""
+        for process in self.group.processes():
+            with contextlib.suppress(OSError):
+                return Path(f"/proc/{process}/net/dev").read_text()
+        raise ProcessLookupError(f"nothing runs on {self.machine.name}")
+
     def read_network(self, sample: Sample) -> None:
-        table = Path(f"/proc/{min(self.group.processes())}/net/dev").read_text()
-        fields = table.partition("eth0:")[2].split()
+        fields = self.network_table().partition("eth0:")[2].split()
         for name, column in (("rx_bytes", 0), ("rx_packets", 1),
                              ("tx_bytes", 8), ("tx_packets", 9)):
             sample.counters[f"{self.machine.name}_net_{name}_per_second"] = int(fields[column])
