@@ -34,7 +34,7 @@ def print_violations(recording: Recording) -> None:
     for number, window in enumerate(recording.windows(DB_DISK.name), 1):
         report = recording.ask(CONFIG, "correlations", "--all-pairs", "--incident", window,
                                "--baseline", recording.baseline)
-        ranked = [each["series"] for each in report["series"]]
+        ranked = [each["name"] for each in report["series"]]
         ranks = [rank for rank, name in enumerate(ranked, 1) if name.startswith("db_disk_")]
         rows.append((str(number), f"{report['violated']} of {report['pairs']}",
                      ranked[0] if ranked else "-", str(min(ranks, default="-"))))
