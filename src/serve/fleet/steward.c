@@ -126,7 +126,7 @@ static void colleague_note(const Steward *steward, const char *name, GArray *off
 static bool is_fed(Service *service, const Config *config) {
     Pushes *pushes = service_pushes(service);
     return !pushes || config->input_patterns->len > 0 || remote_config_is_set(&config->remote) ||
-           pushes_are_fed(pushes, service_now(service) - LONGEST_PAUSE_MS);
+           pushes_are_fed(pushes, LONGEST_PAUSE_MS);
 }
 
 static bool has_files(Service *service) {

@@ -39,7 +39,10 @@ static Delivery delivery_begin(Pushes *pushes, TimeMs now) {
 static PushReceipt delivery_end(Delivery *delivery) {
     Pushes *pushes = delivery->pushes;
     PushReceipt *receipt = &delivery->receipt;
-    pushes->fed = receipt->taken > 0 ? delivery->now : pushes->fed;
+    if (receipt->taken > 0) {
+        pushes->fed = delivery->now;
+        pushes->fed_monotonic = g_get_monotonic_time();
+    }
     receipt->completes_epoch = pushes_advance(pushes, true);
     receipt_add(&pushes->receipts, receipt);
     for (DropReason reason = 0; reason < DROP_REASON_COUNT; reason++) {

@@ -273,9 +273,10 @@ PushCounts pushes_count(Pushes *pushes) {
                         pushes->disk_bytes};
 }
 
-bool pushes_are_fed(Pushes *pushes, TimeMs since) {
+bool pushes_are_fed(Pushes *pushes, TimeMs pause) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pushes->lock);
-    return pushes->fed > 0 && pushes->fed >= since;
+    return pushes->fed > 0 &&
+           g_get_monotonic_time() - pushes->fed_monotonic <= pause * G_TIME_SPAN_MILLISECOND;
 }
 
 Registry *pushes_lock(Pushes *pushes) {

@@ -58,8 +58,8 @@ typedef struct {
 
 PushCounts pushes_count(Pushes *pushes);
 
-/* Whether anything of its own has come since then. */
-bool pushes_are_fed(Pushes *pushes, TimeMs since);
+/* Whether anything was taken within the last `pause`, in real time. */
+bool pushes_are_fed(Pushes *pushes, TimeMs pause);
 
 /* Holds up all requests. The three functions after these need it. */
 Registry *pushes_lock(Pushes *pushes);

@@ -26,8 +26,9 @@ struct Pushes {
     GString *unsaved_lines;
     Refusals *refusals;
     PushReceipt receipts;
-    Notices *complaints; /* for the next survey */
-    TimeMs fed;          /* when something last came */
+    Notices *complaints;  /* for the next survey */
+    TimeMs fed;           /* when something last came */
+    gint64 fed_monotonic; /* the same in microseconds, which no `--speed` hastens */
     TimeMs complete_end;
     size_t disk_bytes;
 };
