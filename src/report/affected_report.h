@@ -4,7 +4,7 @@
 #include "base/json_writer.h"
 #include "report/page.h"
 
-/* `affected` is of Affected. "only tenant=globex: 25% of gateway's requests, 97% of the added
+/* `affected` is of Affected. "only region=west: 25% of gateway's requests, 97% of the added
  * time"; NULL if it is empty. The caller frees it. */
 char *affected_format(const GArray *affected);
 

@@ -103,13 +103,20 @@ VECTOR_CLONES static void deviations_find(const Row *rows, size_t count, Summary
     }
 }
 
+/* Fills `rows`, sorted in each lane, and returns how many there are. */
+static size_t rows_sample(const Frame *frame, size_t block, const EpochSet *epochs, Row *rows,
+                          uint32_t *present) {
+    size_t count = MIN(epochs->count, SUMMARY_MOST_EPOCHS);
+    rows_gather(frame, block, epochs, rows, count, present);
+    rows_sort(rows, count);
+    return count;
+}
+
 void summaries_of_block(const Frame *frame, size_t block, const EpochSet *epochs,
                         Summary summaries[FRAME_BLOCK_SERIES]) {
     Row rows[SUMMARY_MOST_EPOCHS];
     uint32_t present[FRAME_BLOCK_SERIES] = {0};
-    size_t count = MIN(epochs->count, SUMMARY_MOST_EPOCHS);
-    rows_gather(frame, block, epochs, rows, count, present);
-    rows_sort(rows, count);
+    size_t count = rows_sample(frame, block, epochs, rows, present);
     for (size_t lane = 0; lane < FRAME_BLOCK_SERIES; lane++) {
         summaries[lane] = (Summary){
             .count = present[lane],
@@ -128,9 +135,7 @@ void medians_of_block(const Frame *frame, size_t block, const EpochSet *epochs,
                       float medians[FRAME_BLOCK_SERIES]) {
     Row rows[SUMMARY_MOST_EPOCHS];
     uint32_t present[FRAME_BLOCK_SERIES] = {0};
-    size_t count = MIN(epochs->count, SUMMARY_MOST_EPOCHS);
-    rows_gather(frame, block, epochs, rows, count, present);
-    rows_sort(rows, count);
+    rows_sample(frame, block, epochs, rows, present);
     for (size_t lane = 0; lane < FRAME_BLOCK_SERIES; lane++) {
         medians[lane] = quantile(rows, lane, present[lane], 0.5);
     }
