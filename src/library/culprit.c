@@ -156,12 +156,12 @@ CulpritObservations *culprit_observations_build(const CulpritOptions *options,
         !add_series(frame, names, series_count, &load, &cause)) {
         return fail(cause, error);
     }
+    g_autofree float *row = g_new(float, series_count);
     for (size_t epoch = 0; epoch < epoch_count; epoch++) {
-        frame_add_epoch(frame, start_ms + (TimeMs)epoch * step_ms);
         for (size_t series = 0; series < series_count; series++) {
-            double value = values[epoch * series_count + series];
-            frame_set(frame, series, epoch, value_for(frame, series, value, &load));
+            row[series] = value_for(frame, series, values[epoch * series_count + series], &load);
         }
+        frame_append(frame, start_ms + (TimeMs)epoch * step_ms, row);
     }
     CulpritObservations observations = {observations_of_frame(g_steal_pointer(&frame), &load),
                                         NULL};

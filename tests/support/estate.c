@@ -163,10 +163,7 @@ void estate_measure(Estate *estate) {
 LearnerStep estate_step(Estate *estate) {
     Frame *frame = estate->observations->frame;
     TimeMs start = (TimeMs)frame_epoch_count(frame) * frame_step(frame);
-    size_t epoch = frame_add_epoch(frame, start);
-    for (size_t series = 0; series < frame_series_count(frame); series++) {
-        frame_set(frame, series, epoch, estate->values[series]);
-    }
+    size_t epoch = frame_append(frame, start, estate->values);
     return learner_step(estate->learner, epoch,
                         is_troubled(estate, epoch) ? EPOCH_VIOLATING : EPOCH_HEALTHY);
 }

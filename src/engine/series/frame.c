@@ -287,6 +287,23 @@ static TileRow *row_for_writing(Frame *frame, size_t block, size_t epoch, const 
     return row_find(frame, block, epoch);
 }
 
+size_t frame_append(Frame *frame, TimeMs start, const float *values) {
+    guint band = frame->bands->len;
+    size_t epoch = frame_add_epoch(frame, start);
+    if (frame->bands->len > band) {
+        tiles_new(tile_at(frame, 0, band), frame_block_count(frame));
+    }
+    for (size_t first = 0; first < frame_series_count(frame); first += FRAME_BLOCK_SERIES) {
+        size_t count = MIN(FRAME_BLOCK_SERIES, frame_series_count(frame) - first);
+        TileRow *row =
+            row_for_writing(frame, first / FRAME_BLOCK_SERIES, epoch, values + first, count);
+        if (row) {
+            memcpy(*row, values + first, count * sizeof *values);
+        }
+    }
+    return epoch;
+}
+
 const float *frame_block_row(const Frame *frame, size_t block, size_t epoch) {
     TileRow *row = row_find(frame, block, epoch);
     return row ? *row : TILE_MISSING_ROW;

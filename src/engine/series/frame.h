@@ -30,6 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
 size_t frame_add_epoch(Frame *frame, TimeMs start);
 size_t frame_add_series(Frame *frame, SeriesInfo *info);
 
+/* Adds an epoch with a value for each series, of which there must be some. For dense data: unlike
+ * frame_set, it takes memory for missing values too. */
+size_t frame_append(Frame *frame, TimeMs start, const float *values);
+
 /* Adds series of `source`, which the frame was made like, with their values. Whole blocks are
  * shared where they fit, and not copied; of thousands of series those go first. `series` ascends,
  * and is left in the order in which they were added. Add no epoch afterwards. */

@@ -6,19 +6,25 @@
 
 enum { TILE_SERIES = 16, TILE_EPOCHS = 64 };
 
-/* One epoch: a cache line, and a vector register. */
+/* One epoch: as wide as a cache line, and a vector register. */
 typedef float TileRow[TILE_SERIES];
+
+typedef struct TileSlab TileSlab;
 
 /* Counted references, from any thread. Copy a shared tile before changing what others read. */
 typedef struct {
     TileRow rows[TILE_EPOCHS];
     int references;
+    TileSlab *slab; /* or NULL, if it was allocated alone */
 } Tile;
 
 extern const TileRow TILE_MISSING_ROW;
 
 /* With the first `row_count` rows of `original`, which may be NULL for 0. The rest is missing. */
 Tile *tile_new(const Tile *original, size_t row_count);
+
+/* One or more tiles, all missing, in one allocation that lasts as long as any of them. */
+void tiles_new(Tile **tiles, size_t count);
 
 /* Both take NULL. */
 Tile *tile_ref(Tile *tile);
