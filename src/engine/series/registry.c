@@ -6,6 +6,7 @@
 #include <math.h>
 #include <xxhash.h>
 
+#include "base/array.h"
 #include "engine/series/counter.h"
 #include "engine/series/registry_private.h"
 
@@ -20,7 +21,7 @@ enum {
 static void entry_clear(void *data) {
     RegistryEntry *entry = data;
     g_clear_pointer(&entry->info, series_info_free);
-    g_clear_pointer(&entry->trial, g_array_unref);
+    g_clear_pointer(&entry->kept, g_array_unref);
 }
 
 static void metric_free(void *data) {
@@ -36,10 +37,9 @@ Registry *registry_new(RegistryOptions options) {
                    .quota = quota_new(),
                    .secrets = label_secrets_new(options.read),
                    .index = series_index_new(),
-                   .entries = g_array_new(false, true, sizeof(RegistryEntry)),
+                   .entries = array_new(sizeof(RegistryEntry), entry_clear),
                    .metrics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, metric_free),
                    .backfills = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
-    g_array_set_clear_func(registry->entries, entry_clear);
     for (size_t shelf = 0; shelf < SHELF_COUNT; shelf++) {
         registry->vacant[shelf] = g_array_new(false, false, sizeof(SeriesRef));
     }

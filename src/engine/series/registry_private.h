@@ -1,4 +1,4 @@
-/* engine/series/registry_private.h: what registry.c and appender.c share. */
+/* engine/series/registry_private.h: what the registry shares with those that append to it. */
 #pragma once
 
 #include "engine/series/label_secrets.h"
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     SeriesInfo *info; /* NULL if the lane is free */
     LiveMetric *metric;
-    GArray *trial;       /* Sample: all so far, while their shape has yet to settle the kind */
+    GArray *kept;        /* Sample: all so far, until there is a grid and the kind is settled */
     Sample last;         /* as it came; before the first, NaN and at 0 or the last restored epoch */
     int32_t own_step_ms; /* 0 before the second sample */
     int32_t odd_gap_ms;  /* the last gap, if it was not that step */
@@ -60,4 +60,18 @@ struct Registry {
 
 static inline RegistryEntry *registry_entry(const Registry *registry, size_t lane) {
     return &g_array_index(registry->entries, RegistryEntry, lane);
+}
+
+/* Frames may be reading the info. */
+static inline SeriesInfo *entry_info_for_writing(RegistryEntry *entry) {
+    if (g_atomic_int_get(&entry->info->sharers) > 0) {
+        g_autoptr(SeriesInfo) shared = entry->info;
+        entry->info = series_info_copy(shared);
+    }
+    return entry->info;
+}
+
+static inline void entry_keep_samples(RegistryEntry *entry, const Sample *samples, size_t count) {
+    entry->kept = entry->kept ? entry->kept : g_array_new(false, false, sizeof(Sample));
+    g_array_append_vals(entry->kept, samples, (guint)count);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <float.h>
-#include <stddef.h>
+#include <glib.h>
 
 #include "base/time.h"
 
@@ -20,6 +20,11 @@ typedef struct {
     Sample *samples;
     size_t count;
 } Samples;
+
+/* Of an array of Sample. */
+static inline Samples samples_of_array(const GArray *array) {
+    return (Samples){(Sample *)array->data, array->len};
+}
 
 /* Times that had several values, which differ by more than rounding would explain. */
 typedef struct {
