@@ -1,4 +1,7 @@
-/* base/json_node.h: one JSON value as a tree, built from a reader's events. */
+/* base/json_node.h: one JSON value as a tree, built from a reader's events.
+ *
+ * It is one value of a stream, within the reader's limits. yajl's own tree takes only a whole text,
+ * and overflows the stack on deep nesting. */
 #pragma once
 
 #include "base/json_reader.h"

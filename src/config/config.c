@@ -2,6 +2,7 @@
 
 #include <glob.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "config/format_file.h"
 #include "config/profile_file.h"
@@ -40,7 +41,7 @@ Config *config_new(TimeMs now) {
         .format_files = strings_new(),
         .counters = strings_new(),
         .gauges = strings_new(),
-        .meaning_rules = g_array_new(false, true, sizeof(MeaningRule)),
+        .meaning_rules = array_new(sizeof(MeaningRule), meaning_rule_clear),
         .profiles = profiles_built_in(),
         .formats = formats_new(),
         .topology = topology_new(),
@@ -52,10 +53,8 @@ Config *config_new(TimeMs now) {
         .aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .dependencies = topology_new(),
         .log_keywords = strings_new(),
-        .log_rules = g_array_new(false, true, sizeof(LogRule)),
+        .log_rules = array_new(sizeof(LogRule), log_rule_clear),
     };
-    g_array_set_clear_func(config->meaning_rules, meaning_rule_clear);
-    g_array_set_clear_func(config->log_rules, log_rule_clear);
     return config;
 }
 

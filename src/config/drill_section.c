@@ -1,5 +1,6 @@
 #include "config/drill_section.h"
 
+#include "base/array.h"
 #include "config/values.h"
 
 static const TimeMs DEFAULT_REST_MS = 5 * MINUTE_MS;
@@ -116,10 +117,9 @@ bool drills_read(const ConfigEntry *entry, Drills **drills, GError **error) {
                                        {0}};
     g_autofree char *folder = g_path_get_dirname(entry->file);
     *drills = g_new(Drills, 1);
-    **drills = (Drills){.faults = g_array_new(false, false, sizeof(DrillFault)),
+    **drills = (Drills){.faults = array_new(sizeof(DrillFault), fault_clear),
                         .folder = g_canonicalize_filename(folder, NULL),
                         .rest_ms = DEFAULT_REST_MS,
                         .timeout_ms = DEFAULT_TIMEOUT_MS};
-    g_array_set_clear_func((*drills)->faults, fault_clear);
     return entry_read_fields(entry, fields, *drills, error);
 }

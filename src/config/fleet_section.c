@@ -1,5 +1,6 @@
 #include "config/fleet_section.h"
 
+#include "base/array.h"
 #include "config/values.h"
 
 #define DEFAULT_NAME "culprit"
@@ -22,8 +23,7 @@ FleetConfig fleet_config_make(void) {
                          .replicas = DEFAULT_REPLICAS,
                          .lease_ms = DEFAULT_LEASE_MS,
                          .instances = g_ptr_array_new_with_free_func(g_free),
-                         .shards = g_array_new(false, false, sizeof(Shard))};
-    g_array_set_clear_func(fleet.shards, shard_clear);
+                         .shards = array_new(sizeof(Shard), shard_clear)};
     return fleet;
 }
 

@@ -1,5 +1,6 @@
 #include "config/serve_section.h"
 
+#include "base/array.h"
 #include "config/setting.h"
 #include "config/values.h"
 
@@ -16,8 +17,7 @@ static void receiver_clear(void *data) {
 ServeConfig serve_config_make(void) {
     ServeConfig serve = {.catch_up_ms = 7 * DAY_MS,
                          .retention_ms = 90 * DAY_MS,
-                         .receivers = g_array_new(false, false, sizeof(Receiver))};
-    g_array_set_clear_func(serve.receivers, receiver_clear);
+                         .receivers = array_new(sizeof(Receiver), receiver_clear)};
     return serve;
 }
 

@@ -1,5 +1,6 @@
 #include "config/watched_files.h"
 
+#include "base/array.h"
 #include "config/values.h"
 
 static void watched_file_clear(void *data) {
@@ -9,9 +10,7 @@ static void watched_file_clear(void *data) {
 }
 
 GArray *watched_files_new(void) {
-    GArray *files = g_array_new(false, true, sizeof(WatchedFile));
-    g_array_set_clear_func(files, watched_file_clear);
-    return files;
+    return array_new(sizeof(WatchedFile), watched_file_clear);
 }
 
 static bool read_path(const ConfigEntry *entry, GError **error) {

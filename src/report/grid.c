@@ -1,5 +1,6 @@
 #include "report/grid.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 enum { GUTTER = 2, NARROWEST_CUT = 24 };
@@ -22,9 +23,8 @@ static void cell_clear(void *cell) {
 
 Grid *grid_new(const GridColumn *columns, size_t column_count) {
     Grid *grid = g_new(Grid, 1);
-    *grid = (Grid){columns, column_count, g_array_new(false, false, sizeof(GridCell)),
+    *grid = (Grid){columns, column_count, array_new(sizeof(GridCell), cell_clear),
                    g_new0(size_t, column_count)};
-    g_array_set_clear_func(grid->cells, cell_clear);
     for (size_t column = 0; columns[0].title && column < column_count; column++) {
         GridCell title = {g_strdup(columns[column].title), INK_FAINT};
         g_array_append_val(grid->cells, title);

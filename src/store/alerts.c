@@ -1,5 +1,7 @@
 #include "store/alerts.h"
 
+#include "base/array.h"
+
 #define SELECT_ALERTS                                                                              \
     "SELECT fingerprint, name, start_ms, end_ms, incident, settled, heard_ms FROM alerts"
 
@@ -10,9 +12,7 @@ static void alert_clear(void *data) {
 }
 
 GArray *alerts_new(void) {
-    GArray *alerts = g_array_new(false, true, sizeof(Alert));
-    g_array_set_clear_func(alerts, alert_clear);
-    return alerts;
+    return array_new(sizeof(Alert), alert_clear);
 }
 
 /* Alertmanager holds one alert per fingerprint. If that resolves and fires again between two of its

@@ -1,5 +1,6 @@
 #include "store/templates.h"
 
+#include "base/array.h"
 #include "base/names.h"
 #include "engine/series/series_info.h"
 #include "store/template_rows.h"
@@ -25,8 +26,7 @@ static void known_template_clear(void *template) {
 }
 
 GArray *store_load_templates(Store *store, GError **error) {
-    g_autoptr(GArray) templates = g_array_new(false, false, sizeof(KnownTemplate));
-    g_array_set_clear_func(templates, known_template_clear);
+    g_autoptr(GArray) templates = array_new(sizeof(KnownTemplate), known_template_clear);
     sql_begin(store, SQL_READ);
     Query query = template_rows_select(store, MOST_SEEDS);
     while (query_next(&query)) {

@@ -1,5 +1,7 @@
 #include "engine/belief/assumed_calls.h"
 
+#include "engine/belief/graph_search.h"
+
 static const double AS_MUCH = 0.8; /* two measures of one delay differ by up to a fifth */
 enum { MOST_ASSUMED_CALLS = 10000 };
 
@@ -34,26 +36,6 @@ static void store_calls_assume(const SystemView *view, GArray *calls) {
             g_array_append_vals(calls, &(Call){caller->name, store->name}, suffers(caller));
         }
     }
-}
-
-/* Per component, whether it is `start`, or calls that, or else is called by it, however indirectly.
- */
-static bool *linked_find(const SystemView *view, size_t start, bool upstream) {
-    bool *found = g_new0(bool, view->count + 1);
-    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(size_t));
-    g_array_append_val(queue, start);
-    found[start] = true;
-    for (guint at = 0; at < queue->len; at++) {
-        const ComponentView *component = &view->components[indexes_at(queue, at)];
-        const GArray *calls = upstream ? component->calls_in : component->calls_out;
-        for (size_t i = 0; i < indexes_count(calls); i++) {
-            const CallView *call = &view->calls[indexes_at(calls, i)];
-            size_t next = upstream ? call->caller : call->callee;
-            g_array_append_vals(queue, &next, !found[next]);
-            found[next] = true;
-        }
-    }
-    return found;
 }
 
 static bool is_down(const ComponentView *component) {
@@ -108,28 +90,33 @@ static void service_calls_assume(const SystemView *view, GArray *calls) {
     if (!view->table->calls_partial || view->subject == NO_COMPONENT) {
         return;
     }
-    g_autofree bool *upstream = linked_find(view, view->subject, true);
+    g_auto(GraphSearch) search = graph_search_make(view);
+    graph_search_run(&search, view->subject, FOLLOW_CALLERS);
     g_autofree bool *is_orphan = g_new0(bool, view->count + 1);
     g_autoptr(GArray) callers = g_array_new(false, false, sizeof(Unexplained));
     for (size_t c = 0; c < view->count; c++) {
         const ComponentView *each = &view->components[c];
         Unexplained caller = {c, false};
-        is_orphan[c] =
-            !each->calls_in && !upstream[c] && !each->tenants && (suffers(each) || is_down(each));
+        is_orphan[c] = !each->calls_in && !search.is_reached[c] && !each->tenants &&
+                       (suffers(each) || is_down(each));
         g_array_append_vals(callers, &caller, !is_orphan[c] && is_unexplained(view, &caller));
     }
-    for (size_t c = 0; c < view->count && calls->len < MOST_ASSUMED_CALLS; c++) {
+    for (size_t c = 0; c < view->count && callers->len > 0 && calls->len < MOST_ASSUMED_CALLS;
+         c++) {
         const ComponentView *callee = &view->components[c];
         bool is_end =
             callee->calls_in && (is_down(callee) || is_troubled_store(callee) || !serves(callee));
-        g_autofree bool *downstream = is_orphan[c] || is_end ? linked_find(view, c, false) : NULL;
-        for (guint k = 0; downstream && k < callers->len; k++) {
+        if (!is_orphan[c] && !is_end) {
+            continue;
+        }
+        graph_search_run(&search, c, FOLLOW_CALLEES);
+        for (guint k = 0; k < callers->len; k++) {
             Unexplained found = g_array_index(callers, Unexplained, k);
             const ComponentView *caller = &view->components[found.component];
             bool may_call =
                 (is_orphan[c] && !found.calls_services) || can_account_for(view, callee, caller);
             g_array_append_vals(calls, &(Call){caller->name, callee->name},
-                                may_call && !downstream[found.component]);
+                                may_call && !search.is_reached[found.component]);
         }
     }
 }

@@ -1,5 +1,7 @@
 #include "engine/belief/labelled_example.h"
 
+#include "base/array.h"
+
 Confidences confidences_new(void) {
     return (Confidences){chances_new(), chances_new()};
 }
@@ -15,7 +17,5 @@ void labelled_example_clear(void *labelled_example) {
 }
 
 GArray *labelled_examples_new(void) {
-    GArray *labelled_examples = g_array_new(false, true, sizeof(LabelledExample));
-    g_array_set_clear_func(labelled_examples, labelled_example_clear);
-    return labelled_examples;
+    return array_new(sizeof(LabelledExample), labelled_example_clear);
 }

@@ -1,5 +1,7 @@
 #include "engine/belief/network.h"
 
+#include "base/array.h"
+
 /* A table of more parents would not fit in memory: use a noisy-OR. */
 enum { MAX_TABLE_PARENTS = 24 };
 
@@ -18,8 +20,7 @@ static void node_clear(void *data) {
 
 Network *network_new(void) {
     Network *network = g_new(Network, 1);
-    network->nodes = g_array_new(false, false, sizeof(Node));
-    g_array_set_clear_func(network->nodes, node_clear);
+    network->nodes = array_new(sizeof(Node), node_clear);
     network->names = g_string_chunk_new(4096);
     return network;
 }

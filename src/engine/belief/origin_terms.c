@@ -78,7 +78,8 @@ static double callers_congestion(const SystemView *view, const ComponentView *co
     return congestion;
 }
 
-static void symptom_weigh(const OriginContext *context, size_t c, SymptomKind kind,
+/* `outage` is how far one of its callees is down. */
+static void symptom_weigh(const OriginContext *context, size_t c, SymptomKind kind, double outage,
                           Feature *terms) {
     const SymptomFlow *flow = &context->flows[kind][c];
     const ComponentView *component = &context->view->components[c];
@@ -86,11 +87,9 @@ static void symptom_weigh(const OriginContext *context, size_t c, SymptomKind ki
     /* The symptom that is the plainer in the whole system counts in full. */
     double weight = context->worst[kind] /
                     fmax(context->worst[SYMPTOM_LATENCY], context->worst[SYMPTOM_ERRORS]);
-    double own =
-        weight * (1 - (kind == SYMPTOM_ERRORS
-                           ? timeouts(context, c)
-                           : fmax(callers_congestion(context->view, component),
-                                  callees_trouble(context->view, component, SYMPTOM_ERRORS))));
+    double own = weight * (1 - (kind == SYMPTOM_ERRORS
+                                    ? timeouts(context, c)
+                                    : fmax(callers_congestion(context->view, component), outage)));
     double calm = flow->measured ? fmax(0, 1 - 2 * flow->strength.value) : 0;
     term_raise(terms, WEIGHT_OWN, feature_times(flow->strength, own * flow->own));
     /* A pool also fills while its connections wait for a callee. */
@@ -225,7 +224,7 @@ void origin_terms_fill(const OriginContext *context, size_t c, Feature terms[WEI
     resources_weigh(component, fmax(outage, stall), terms);
     for (SymptomKind kind = 0; kind < SYMPTOM_KIND_COUNT; kind++) {
         if (context->worst[kind] > 0 && !restates_objective(context, c, kind)) {
-            symptom_weigh(context, c, kind, terms);
+            symptom_weigh(context, c, kind, outage, terms);
         }
     }
     hosts_weigh(context, c, terms);

@@ -1,5 +1,6 @@
 #include "engine/belief/reasons.h"
 
+#include "base/array.h"
 #include "base/quantity.h"
 #include "engine/system/series_phrase.h"
 
@@ -19,9 +20,7 @@ static void reason_clear(void *data) {
 }
 
 GArray *reasons_new(void) {
-    GArray *reasons = g_array_new(false, true, sizeof(Reason));
-    g_array_set_clear_func(reasons, reason_clear);
-    return reasons;
+    return array_new(sizeof(Reason), reason_clear);
 }
 
 const char *signal_subject(Signal signal, bool rose) {

@@ -3,6 +3,7 @@
 #include "engine/belief/symptom_flow.h"
 
 #include "base/statistics.h"
+#include "engine/belief/graph_search.h"
 
 enum { MOST_SUFFERERS = 64, MOST_UNMEASURED_HOPS = 4 };
 
@@ -209,25 +210,6 @@ static Feature dependents_of(const FlowSearch *search, size_t c) {
     return worst;
 }
 
-/* Marks what `start` depends on with `mark`, and leaves it in `queue`. */
-static void dependencies_search(const SystemView *view, size_t start, size_t mark, size_t *marks,
-                                GArray *queue) {
-    g_array_append_val(g_array_set_size(queue, 0), start);
-    marks[start] = mark;
-    for (guint at = 0; at < queue->len; at++) {
-        const ComponentView *component = &view->components[indexes_at(queue, at)];
-        size_t calls = indexes_count(component->calls_out);
-        for (size_t i = 0; i < calls + indexes_count(component->hosts); i++) {
-            size_t next = i < calls ? view->calls[indexes_at(component->calls_out, i)].callee
-                                    : indexes_at(component->hosts, i - calls);
-            if (marks[next] != mark) {
-                marks[next] = mark;
-                g_array_append_val(queue, next);
-            }
-        }
-    }
-}
-
 /* Of equals at the cut, none is taken. */
 static void reach_find(const FlowSearch *search) {
     const SystemView *view = search->view;
@@ -237,15 +219,14 @@ static void reach_find(const FlowSearch *search) {
     }
     double beyond = 1 - MOST_SUFFERERS / (double)view->count;
     float least = beyond > 0 ? (float)statistics_quantile(shares, view->count, beyond) : 0;
-    g_autofree size_t *marks = g_new0(size_t, view->count + 1);
-    g_autoptr(GArray) reached = g_array_new(false, false, sizeof(size_t));
+    g_auto(GraphSearch) graph = graph_search_make(view);
     double total = 0;
     for (size_t c = 0; c < view->count; c++) {
         double share = search->flows[c].strength.value;
         if ((float)share > least) {
-            dependencies_search(view, c, c + 1, marks, reached);
-            for (guint i = 0; i < reached->len; i++) {
-                search->flows[indexes_at(reached, i)].reach += share;
+            graph_search_run(&graph, c, FOLLOW_DEPENDENCIES);
+            for (guint i = 0; i < graph.reached->len; i++) {
+                search->flows[indexes_at(graph.reached, i)].reach += share;
             }
             total += share;
         }
@@ -278,20 +259,16 @@ SymptomFlow *symptom_flow_trace(const SystemView *view, SymptomKind kind) {
 }
 
 bool *dependencies_find(const SystemView *view) {
-    bool *found = g_new0(bool, view->count + 1);
-    if (view->subject == NO_COMPONENT || !view->components[view->subject].calls_out) {
-        for (size_t c = 0; c < view->count; c++) {
-            const ComponentView *component = &view->components[c];
-            found[c] = view->call_count == 0 || component->calls_in || component->calls_out ||
-                       component->tenants || c == view->subject;
-        }
-        return found;
+    if (view->subject != NO_COMPONENT && view->components[view->subject].calls_out) {
+        g_auto(GraphSearch) graph = graph_search_make(view);
+        graph_search_run(&graph, view->subject, FOLLOW_DEPENDENCIES);
+        return g_steal_pointer(&graph.is_reached);
     }
-    g_autofree size_t *marks = g_new0(size_t, view->count + 1);
-    g_autoptr(GArray) reached = g_array_new(false, false, sizeof(size_t));
-    dependencies_search(view, view->subject, 1, marks, reached);
-    for (guint i = 0; i < reached->len; i++) {
-        found[indexes_at(reached, i)] = true;
+    bool *found = g_new0(bool, view->count + 1);
+    for (size_t c = 0; c < view->count; c++) {
+        const ComponentView *component = &view->components[c];
+        found[c] = view->call_count == 0 || component->calls_in || component->calls_out ||
+                   component->tenants || c == view->subject;
     }
     return found;
 }

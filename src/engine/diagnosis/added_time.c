@@ -4,6 +4,7 @@
  */
 #include "engine/diagnosis/added_time.h"
 
+#include "base/array.h"
 #include "base/statistics.h"
 #include "engine/diagnosis/harm.h"
 #include "engine/system/span_meanings.h"
@@ -39,12 +40,6 @@ static void part_clear(void *data) {
 static void hop_clear(void *data) {
     g_free(((ShownHop *)data)->component);
     g_free(((ShownHop *)data)->operation);
-}
-
-static GArray *array_new(guint size, GDestroyNotify clear) {
-    GArray *array = g_array_new(false, true, size);
-    g_array_set_clear_func(array, clear);
-    return array;
 }
 
 AddedTime *added_time_new(void) {

@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "engine/diagnosis/harm.h"
 #include "engine/diagnosis/request_groups.h"
 
@@ -51,9 +52,7 @@ static void slice_label_clear(void *data) {
 }
 
 GArray *slice_labels_new(void) {
-    GArray *labels = g_array_new(false, true, sizeof(SliceLabel));
-    g_array_set_clear_func(labels, slice_label_clear);
-    return labels;
+    return array_new(sizeof(SliceLabel), slice_label_clear);
 }
 
 static void affected_clear(void *data) {
@@ -63,9 +62,7 @@ static void affected_clear(void *data) {
 }
 
 GArray *affected_new(void) {
-    GArray *affected = g_array_new(false, true, sizeof(Affected));
-    g_array_set_clear_func(affected, affected_clear);
-    return affected;
+    return array_new(sizeof(Affected), affected_clear);
 }
 
 static void harm_add(Harm *sum, Harm more) {

@@ -1,5 +1,6 @@
 #include "engine/diagnosis/diagnosis.h"
 
+#include "base/array.h"
 #include "engine/diagnosis/added_time.h"
 
 #include <math.h>
@@ -32,13 +33,10 @@ static void noted_change_clear(void *data) {
 
 Diagnosis *diagnosis_new(void) {
     Diagnosis *diagnosis = g_new0(Diagnosis, 1);
-    diagnosis->suspects = g_array_new(false, true, sizeof(Suspect));
-    g_array_set_clear_func(diagnosis->suspects, suspect_clear);
+    diagnosis->suspects = array_new(sizeof(Suspect), suspect_clear);
     diagnosis->affected = affected_new();
-    diagnosis->symptoms = g_array_new(false, true, sizeof(Symptom));
-    g_array_set_clear_func(diagnosis->symptoms, symptom_clear);
-    diagnosis->changes = g_array_new(false, true, sizeof(NotedChange));
-    g_array_set_clear_func(diagnosis->changes, noted_change_clear);
+    diagnosis->symptoms = array_new(sizeof(Symptom), symptom_clear);
+    diagnosis->changes = array_new(sizeof(NotedChange), noted_change_clear);
     diagnosis->problems = chances_new();
     diagnosis->confidences = confidences_new();
     diagnosis->blind_spots = blind_spots_new();

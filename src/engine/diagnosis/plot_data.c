@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/array.h"
+
 static void shown_component_clear(void *component) {
     g_free(((ShownComponent *)component)->name);
 }
@@ -12,20 +14,14 @@ static void shown_call_clear(void *data) {
     g_free(call->callee);
 }
 
-static GArray *list_new(guint element_size, GDestroyNotify clear) {
-    GArray *list = g_array_new(false, true, element_size);
-    g_array_set_clear_func(list, clear);
-    return list;
-}
-
 PlotData plot_data_new(void) {
     return (PlotData){.objective.unit = UNIT_NONE,
                       .distant_baseline.unit = UNIT_NONE,
                       .allowed = {NAN, NAN},
-                      .baseline = list_new(sizeof(TimeRange), NULL),
-                      .evidence = list_new(sizeof(Curve), curve_clear),
-                      .components = list_new(sizeof(ShownComponent), shown_component_clear),
-                      .calls = list_new(sizeof(ShownCall), shown_call_clear)};
+                      .baseline = array_new(sizeof(TimeRange), NULL),
+                      .evidence = array_new(sizeof(Curve), curve_clear),
+                      .components = array_new(sizeof(ShownComponent), shown_component_clear),
+                      .calls = array_new(sizeof(ShownCall), shown_call_clear)};
 }
 
 void plot_data_clear(PlotData *plot_data) {

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "base/names.h"
 #include "engine/diagnosis/affected.h"
 #include "engine/diagnosis/daily_cycle.h"
@@ -14,12 +15,6 @@
 enum { MOST_EVIDENCE = 256 /* besides the best of each signal */, TREND_STEPS = 7 };
 
 enum { MOST_SLICED = 32 }; /* components */
-
-static GArray *array_new(size_t size, GDestroyNotify clear) {
-    GArray *array = g_array_new(false, true, (guint)size);
-    g_array_set_clear_func(array, clear);
-    return array;
-}
 
 ShardQuestion question_make(void) {
     return (ShardQuestion){.incident = array_new(sizeof(TimeRange), NULL),

@@ -10,28 +10,20 @@ static const double LEAST_SHARE = 0.2;  /* of the incident, for a target's outag
 static const double USUALLY_SEEN = 0.5; /* of the baseline */
 enum { MOST_SPOTS = 100, FEW_UNFETCHED = 3 };
 
-/* One target's outages of one kind, which are next to each other in the list, make one spot. */
+/* One target's outages of one kind make one spot. */
 static void outages_note(const SensorInput *input, GArray *spots) {
     const GArray *known = input->observations->blind_spots;
-    const BlindSpot *all = (const void *)known->data;
     TimeRange incident = epoch_set_span(input->incident, input->observations->frame);
     TimeMs whole = incident.end - incident.start;
-    for (size_t first = 0, end = 0; first < known->len; first = end) {
-        const BlindSpot *spot = &all[first];
-        TimeRange hull = {0};
-        TimeMs length = 0;
-        for (; end < known->len && g_str_equal(all[end].text, spot->text); end++) {
-            if (time_range_overlaps(all[end].time, incident)) {
-                TimeRange hidden = time_range_intersection(all[end].time, incident);
-                hull = time_range_hull(hull, all[end].time);
-                length += hidden.end - hidden.start;
-            }
-        }
+    for (guint next = 0; next < known->len;) {
+        Outages outages = blind_spots_take_outages(known, &next, incident);
+        const BlindSpot *spot = outages.first;
+        TimeMs length = outages.length;
         g_autofree char *duration = duration_format(length);
         if (spot->kind == BLIND_PARTIAL && (length > 0 || time_range_is_empty(spot->time))) {
-            blind_spots_add(spots, spot->kind, spot->component, hull, "%s", spot->text);
+            blind_spots_add(spots, spot->kind, spot->component, outages.hull, "%s", spot->text);
         } else if ((double)length >= LEAST_SHARE * (double)whole) {
-            blind_spots_add(spots, spot->kind, spot->component, hull, "%s %s%s", spot->text,
+            blind_spots_add(spots, spot->kind, spot->component, outages.hull, "%s %s%s", spot->text,
                             length < whole ? "for " : "throughout", length < whole ? duration : "");
         }
     }

@@ -4,6 +4,7 @@
  * known by now. */
 #include "engine/ensemble/attribution.h"
 
+#include "base/array.h"
 #include "engine/ensemble/binding.h"
 #include "engine/ensemble/partition.h"
 #include "engine/ensemble/screen.h"
@@ -152,9 +153,7 @@ static void entry_clear(void *data) {
 
 Attributions *attribute_window(const AttributionRequest *request) {
     Attributions *result = g_new(Attributions, 1);
-    *result =
-        (Attributions){g_array_new(false, false, sizeof(SeriesAttribution)), ensemble_new(), 0};
-    g_array_set_clear_func(result->series, entry_clear);
+    *result = (Attributions){array_new(sizeof(SeriesAttribution), entry_clear), ensemble_new(), 0};
     if (request->incident->count == 0 || request->baseline->count == 0) {
         return result;
     }

@@ -1,5 +1,7 @@
 #include "engine/ensemble/replay.h"
 
+#include "base/array.h"
+
 enum { MOST_PERIODS = 10 };
 #define NEVER INT64_MAX
 
@@ -84,11 +86,9 @@ static RunningInstance player_start(Replay *replay, const History *histories, si
         .history = &histories[index],
         .predictions = g_new(Prediction, frame_epoch_count(frame)),
         .periods = g_new0(Scorecard, replay->period_count),
-        .added = g_array_new(false, false, sizeof(ModelAdded)),
-        .attributed = g_array_new(false, false, sizeof(SeriesAttributed)),
+        .added = array_new(sizeof(ModelAdded), added_clear),
+        .attributed = array_new(sizeof(SeriesAttributed), attributed_clear),
     };
-    g_array_set_clear_func(result->added, added_clear);
-    g_array_set_clear_func(result->attributed, attributed_clear);
     Learner *learner = learner_for(replay, histories, result->history, notices);
     return (RunningInstance){.result = result,
                              .frame = frame,

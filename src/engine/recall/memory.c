@@ -1,5 +1,6 @@
 #include "engine/recall/memory.h"
 
+#include "base/array.h"
 #include "engine/slo/spelling.h"
 
 Annotation annotation_copy(const Annotation *annotation) {
@@ -75,9 +76,7 @@ static void past_incident_clear(void *data) {
 }
 
 Memory *memory_new(void) {
-    Memory *memory = g_array_new(false, true, sizeof(PastIncident));
-    g_array_set_clear_func(memory, past_incident_clear);
-    return memory;
+    return array_new(sizeof(PastIncident), past_incident_clear);
 }
 
 /* The same incident; or the same outage seen through another SLO, unless someone explained that. */

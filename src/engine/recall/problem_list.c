@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "base/array.h"
 #include "engine/recall/clusters.h"
 #include "engine/recall/text_search.h"
 
@@ -59,8 +60,7 @@ static void problem_clear(void *data) {
 
 static GArray *problems_gather(const Memory *memory, const PastIncident **firsts,
                                const GArray *incidents) {
-    GArray *problems = g_array_new(false, false, sizeof(Problem));
-    g_array_set_clear_func(problems, problem_clear);
+    GArray *problems = array_new(sizeof(Problem), problem_clear);
     g_autoptr(GHashTable) by_first = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < incidents->len; i++) {
         const ListedIncident *listed = &g_array_index(incidents, ListedIncident, i);

@@ -1,5 +1,6 @@
 #include "engine/recall/search.h"
 
+#include "base/array.h"
 #include "engine/recall/refinement.h"
 
 enum { MOST_NEAREST = 5, MOST_PROBLEMS = 3 };
@@ -13,8 +14,7 @@ static void match_clear(void *data) {
 }
 
 RecallResult recall_result_new(void) {
-    GArray *similar = g_array_new(false, true, sizeof(Match));
-    g_array_set_clear_func(similar, match_clear);
+    GArray *similar = array_new(sizeof(Match), match_clear);
     return (RecallResult){.similar = similar};
 }
 

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/array.h"
+
 Signature *signature_new(size_t expected_entries) {
     return g_array_sized_new(false, true, sizeof(SignatureEntry), (guint)expected_entries);
 }
@@ -36,7 +38,5 @@ static void epoch_signature_clear(void *epoch) {
 }
 
 GArray *epoch_signatures_new(void) {
-    GArray *epochs = g_array_new(false, true, sizeof(EpochSignature));
-    g_array_set_clear_func(epochs, epoch_signature_clear);
-    return epochs;
+    return array_new(sizeof(EpochSignature), epoch_signature_clear);
 }

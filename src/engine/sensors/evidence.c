@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/array.h"
+
 /* Five quantiles and a mean of one latency, on a few replicas. */
 enum { MOST_ROWS_PER_SIGNAL = 12, MOST_KEPT_ROWS = 4000 };
 
@@ -39,12 +41,11 @@ static void row_clear(void *data) {
 
 EvidenceTable *evidence_table_new(void) {
     EvidenceTable *table = g_new(EvidenceTable, 1);
-    *table = (EvidenceTable){.rows = g_array_new(false, true, sizeof(EvidenceRow)),
+    *table = (EvidenceTable){.rows = array_new(sizeof(EvidenceRow), row_clear),
                              .components = g_array_new(false, true, sizeof(EvidenceComponent)),
                              .calls = g_array_new(false, true, sizeof(Call)),
                              .placements = g_array_new(false, true, sizeof(Placement)),
                              .objective.unit = UNIT_NONE};
-    g_array_set_clear_func(table->rows, row_clear);
     return table;
 }
 
@@ -201,8 +202,7 @@ void evidence_table_trim(EvidenceTable *table) {
         }
     }
     GArray *all = table->rows;
-    table->rows = g_array_append_vals(g_array_new(false, true, sizeof(EvidenceRow)), rows, kept);
-    g_array_set_clear_func(table->rows, row_clear);
+    table->rows = g_array_append_vals(array_new(sizeof(EvidenceRow), row_clear), rows, kept);
     g_array_set_clear_func(all, NULL);
     g_array_unref(all);
     array_filter(table->components, offsetof(EvidenceComponent, name), chosen);

@@ -9,10 +9,6 @@
 /* A replica with this share of the worst one's score is in trouble too. */
 static const double COMPARABLE = 0.25;
 
-void replica_split_clear(ReplicaSplit *split) {
-    g_ptr_array_unref(split->troubled);
-}
-
 static bool is_against_replica(const SensorInput *input, const Evidence *evidence) {
     return input->observations->meanings[evidence->series].replica &&
            evidence->signal != SIGNAL_SURGE && evidence->signal != SIGNAL_TRAFFIC_DROP &&
@@ -70,12 +66,12 @@ static bool is_among(const GPtrArray *replicas, const char *replica) {
     return found;
 }
 
-ReplicaSplit replicas_split(const SensorInput *input, const Readings *readings, size_t component) {
-    ReplicaSplit split = {g_ptr_array_new(), 0};
+const char *replica_alone(const SensorInput *input, const Readings *readings, size_t component) {
     const Evidence *strongest = strongest_of(input, readings, component);
     if (!strongest) {
-        return split;
+        return NULL;
     }
+    g_autoptr(GPtrArray) troubled = g_ptr_array_new();
     const Observations *observations = input->observations;
     guint end = evidence_before(input, readings, component + 1);
     for (guint i = evidence_before(input, readings, component); i < end; i++) {
@@ -83,26 +79,23 @@ ReplicaSplit replicas_split(const SensorInput *input, const Readings *readings, 
         const char *replica = observations->meanings[evidence->series].replica;
         if (is_against_replica(input, evidence) &&
             fabs(evidence->score) >= COMPARABLE * fabs(strongest->score) &&
-            !is_among(split.troubled, replica)) {
-            g_ptr_array_add(split.troubled, (char *)replica);
+            !is_among(troubled, replica)) {
+            g_ptr_array_add(troubled, (char *)replica);
         }
     }
     const Component *owner = &input->graph->components[component];
     const SeriesInfo *witness = frame_series(observations->frame, strongest->series);
     g_autofree char *family = series_family(witness, owner->name);
-    for (size_t i = 0; i < owner->series.count; i++) {
+    for (size_t i = 0; troubled->len == 1 && i < owner->series.count; i++) {
         size_t series = owner->series.items[i];
         const SeriesInfo *info = frame_series(observations->frame, series);
         const char *replica = observations->meanings[series].replica;
         bool comparable = replica && !isnan(input->shifts[series].score) &&
                           g_str_equal(info->metric, witness->metric);
         g_autofree char *other = comparable ? series_family(info, owner->name) : NULL;
-        split.well += other && g_str_equal(other, family) && !is_among(split.troubled, replica);
+        if (other && g_str_equal(other, family) && !is_among(troubled, replica)) {
+            return troubled->pdata[0];
+        }
     }
-    return split;
-}
-
-const char *replica_alone(const SensorInput *input, const Readings *readings, size_t component) {
-    g_auto(ReplicaSplit) split = replicas_split(input, readings, component);
-    return split.troubled->len == 1 && split.well > 0 ? split.troubled->pdata[0] : NULL;
+    return NULL;
 }

@@ -79,19 +79,15 @@ static GHashTable *live_inputs_find(const SensorInput *input) {
 }
 
 /* The names of the components with a target whose scrapes failed for long, at once or again and
- * again. One target's outages are next to each other. */
+ * again. */
 static GHashTable *dead_targets_find(const SensorInput *input) {
     const GArray *known = input->observations->blind_spots;
-    const BlindSpot *spots = (const void *)known->data;
     GHashTable *components = g_hash_table_new(g_str_hash, g_str_equal);
-    TimeMs down = 0;
-    for (guint i = 0; i < known->len; i++) {
-        TimeRange hidden = time_range_intersection(spots[i].time, input->time);
-        down = i > 0 && g_str_equal(spots[i].text, spots[i - 1].text) ? down : 0;
-        down += MAX(0, hidden.end - hidden.start);
-        if (spots[i].kind == BLIND_DEAD_TARGET && spots[i].component &&
-            (double)down >= LEAST_DOWN * (double)(input->time.end - input->time.start)) {
-            g_hash_table_add(components, spots[i].component);
+    for (guint next = 0; next < known->len;) {
+        Outages outages = blind_spots_take_outages(known, &next, input->time);
+        if (outages.first->kind == BLIND_DEAD_TARGET && outages.first->component &&
+            (double)outages.length >= LEAST_DOWN * (double)time_range_length(input->time)) {
+            g_hash_table_add(components, outages.first->component);
         }
     }
     return components;

@@ -16,6 +16,7 @@ struct LabelSecrets {
     GHashTable *counts;   /* "key=masked value" -> how many values have been masked so */
     GHashTable *restored; /* "key=value" of an earlier run -> whether no secret has taken it yet */
     GString *pair;
+    Redactor *redactor; /* that knows `slo_secrets`; made when first needed */
 };
 
 LabelSecrets *label_secrets_new(const ReadOptions *options) {
@@ -26,7 +27,8 @@ LabelSecrets *label_secrets_new(const ReadOptions *options) {
                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                               g_hash_table_new(g_str_hash, g_str_equal),
                               g_hash_table_new(g_str_hash, g_str_equal),
-                              g_string_new(NULL)};
+                              g_string_new(NULL),
+                              NULL};
     return secrets;
 }
 
@@ -36,6 +38,7 @@ void label_secrets_free(LabelSecrets *secrets) {
     g_hash_table_unref(secrets->restored);
     g_string_chunk_free(secrets->texts);
     g_string_free(secrets->pair, true);
+    redactor_free(secrets->redactor);
     g_free(secrets);
 }
 
@@ -46,6 +49,7 @@ static gboolean is_plain(void *pair G_GNUC_UNUSED, void *shown, void *data G_GNU
 void label_secrets_trim(LabelSecrets *secrets, const ReadOptions *options) {
     secrets->objectives = options->objectives;
     secrets->slo_secrets = options->slo_secrets;
+    g_clear_pointer(&secrets->redactor, redactor_free);
     g_hash_table_foreach_remove(secrets->shown, is_plain, NULL);
 }
 
@@ -64,12 +68,20 @@ static char *pair_mask(const GString *pair, size_t key_length) {
     return g_strconcat(masked, length < pair->len ? SECRET_MASK : "", NULL);
 }
 
+/* NULL if no SLO spells a secret. */
+static Redactor *slo_redactor(LabelSecrets *secrets) {
+    if (!secrets->redactor && secrets->slo_secrets && secrets->slo_secrets->len > 0) {
+        secrets->redactor = redactor_new_knowing(secrets->slo_secrets);
+    }
+    return secrets->redactor;
+}
+
 /* The pair's value as an SLO has it, with stand-ins; NULL if none has. A metric may be PromQL. */
 static const char *value_as_in_slo(LabelSecrets *secrets, size_t key_length) {
-    if (!secrets->slo_secrets || secrets->slo_secrets->len == 0) {
+    Redactor *redactor = slo_redactor(secrets);
+    if (!redactor) {
         return NULL;
     }
-    g_autoptr(Redactor) redactor = redactor_new_knowing(secrets->slo_secrets);
     const char *pair = secrets->pair->str;
     g_autofree char *value = key_length > 0
                                  ? redact_value(redactor, (Slice){pair, pair + key_length - 1},
@@ -170,9 +182,8 @@ SeriesInfo *label_secrets_mask(LabelSecrets *secrets, SeriesInfo *info) {
     g_autofree char *name =
         series_name_format(metric, labels ? labels : plain->labels, plain->label_count);
     SeriesInfo *masked = series_info_renamed(plain, name);
-    if (masked->query && secrets->slo_secrets && secrets->slo_secrets->len > 0) {
-        g_autoptr(Redactor) redactor = redactor_new_knowing(secrets->slo_secrets);
-        g_autofree char *query = redact_matchers(redactor, masked->query);
+    if (masked->query && slo_redactor(secrets)) {
+        g_autofree char *query = redact_matchers(secrets->redactor, masked->query);
         masked->query = name_intern(query);
     }
     return masked;

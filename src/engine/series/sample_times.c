@@ -118,7 +118,7 @@ static bool has_loose_samples(const Track *track) {
 void sample_times_mark(const SampleTimes *sample_times, Timeline *timeline, TimeMs step_ms) {
     for (guint i = 0; i < sample_times->sheets->len; i++) {
         const SheetTimes *sheet = sample_times->sheets->pdata[i];
-        timeline_follow(timeline, (Samples){(Sample *)sheet->rows->data, sheet->rows->len},
+        timeline_follow(timeline, samples_of_array(sheet->rows),
                         cadence_own_step(sheet->vote.cadence, step_ms));
     }
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));

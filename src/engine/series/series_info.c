@@ -235,6 +235,14 @@ static void append_quoted(GString *name, const char *text) {
     g_string_append_c(name, '"');
 }
 
+char *metric_stem(const char *metric) {
+    const char *suffix = strrchr(metric, '_');
+    static const char *const parts[] = {"_bucket", "_sum", "_count", "_total", NULL};
+    return suffix && suffix > metric && g_strv_contains(parts, suffix)
+               ? g_strndup(metric, (size_t)(suffix - metric))
+               : g_strdup(metric);
+}
+
 char *series_name_format(const char *metric, const Label *labels, size_t label_count) {
     if (label_count == 0) {
         return g_strdup(metric);

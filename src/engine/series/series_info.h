@@ -72,6 +72,9 @@ bool series_info_matches(const SeriesInfo *info, const char *pattern);
 /* `patterns` is NULL-terminated, or NULL. */
 bool series_info_matches_any(const SeriesInfo *info, const char *const *patterns);
 
+/* Without the suffix of a histogram's part, or of a counter. The caller frees it. */
+char *metric_stem(const char *metric);
+
 /* The one spelling of a metric with labels: sorted by key, quoted, escaped. The caller frees it. */
 char *series_name_format(const char *metric, const Label *labels, size_t label_count);
 

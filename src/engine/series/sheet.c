@@ -8,6 +8,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/array.h"
 #include "base/vector.h"
 
 enum {
@@ -57,8 +58,7 @@ Sheet *sheet_new(size_t column_count) {
     sheet->stripes = g_new0(Stripe, sheet->stripe_count);
     for (size_t i = 0; i < sheet->stripe_count; i++) {
         Stripe *stripe = &sheet->stripes[i];
-        stripe->patches = g_array_new(false, false, sizeof(Patch));
-        g_array_set_clear_func(stripe->patches, patch_clear);
+        stripe->patches = array_new(sizeof(Patch), patch_clear);
         stripe->unreleased = (int)MIN(column_count - i * STRIPE_COLUMNS, STRIPE_COLUMNS);
     }
     sheet->times = g_array_new(false, false, sizeof(TimeMs));

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -60,8 +61,7 @@ static void extent_clear(void *data) {
 
 Timeline *timeline_new(TimeMs step_ms) {
     Timeline *timeline = g_new(Timeline, 1);
-    *timeline = (Timeline){step_ms, g_array_new(false, false, sizeof(Extent))};
-    g_array_set_clear_func(timeline->extents, extent_clear);
+    *timeline = (Timeline){step_ms, array_new(sizeof(Extent), extent_clear)};
     return timeline;
 }
 

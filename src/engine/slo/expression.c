@@ -16,6 +16,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/number.h"
@@ -338,11 +339,10 @@ Expression *expression_parse(const char *text, const Observations *observations,
     Expression *expression = g_new(Expression, 1);
     *expression = (Expression){
         .pool = term_pool_make(observations, notices),
-        .comparisons = g_array_new(false, false, sizeof(Comparison)),
+        .comparisons = array_new(sizeof(Comparison), comparison_clear),
         .steps = g_array_new(false, false, sizeof(Step)),
         .series = g_array_new(false, false, sizeof(size_t)),
     };
-    g_array_set_clear_func(expression->comparisons, comparison_clear);
     size_t series_count = frame_series_count(observations->frame);
     g_autoptr(NameIndex) index = name_index_new(observations->frame);
     g_autofree bool *reads = g_new0(bool, series_count);

@@ -2,6 +2,7 @@
  * their hosts. An entry that two components claim names neither. Linear in the rule matches. */
 #include "engine/system/address_book.h"
 
+#include "base/host.h"
 #include "base/names.h"
 #include "engine/system/identity.h"
 #include "engine/system/name_map.h"
@@ -49,11 +50,6 @@ const GPtrArray *address_book_members(const AddressBook *book, const char *servi
                                               : g_hash_table_lookup(book->members, folded(service));
 }
 
-static bool is_loopback(const char *host) {
-    return g_str_equal(host, "localhost") || g_str_has_prefix(host, "127.") ||
-           g_str_equal(host, "::1");
-}
-
 /* Without a URL's scheme, user and path, or the provider that a proxy writes after an @. */
 static const char *authority_of(const char *address) {
     const char *scheme = strstr(address, "://");
@@ -68,13 +64,13 @@ static const char *authority_of(const char *address) {
 static const char *endpoint_of(const char *authority) {
     g_autofree char *local =
         g_strconcat("localhost", authority + machine_name_length(authority), NULL);
-    return is_loopback(machine_name(authority)) ? name_intern(local) : authority;
+    return host_is_loopback(machine_name(authority)) ? name_intern(local) : authority;
 }
 
 static void address_add(AddressBook *book, const Label *label, const char *component) {
     const char *authority = label ? authority_of(label->value) : NULL;
     const char *host = authority ? machine_name(authority) : NULL;
-    if (host && is_loopback(host)) {
+    if (host && host_is_loopback(host)) {
         service_add(book, endpoint_of(authority), component);
     } else if (host) {
         service_add(book, authority, component);
@@ -242,9 +238,10 @@ const char *address_book_find(const AddressBook *book, const char *address, cons
         return NULL;
     }
     /* Where several programs share a host, a well-known port tells which is meant. */
-    bool shared = is_loopback(host) || name_map_is_ambiguous(book->indexes[BY_HOST], folded(host));
+    bool shared =
+        host_is_loopback(host) || name_map_is_ambiguous(book->indexes[BY_HOST], folded(host));
     const char *found = name_find_in(book, endpoint_of(authority), space);
-    found = found || is_loopback(host) ? found : name_find_in(book, host, space);
+    found = found || host_is_loopback(host) ? found : name_find_in(book, host, space);
     found = found ? found : entry_find(book, BY_HOST, host);
     found = found ? found : local_name_find(book, host);
     found = found ? found : backend_find(book, address);

@@ -28,5 +28,15 @@ GArray *blind_spots_new(void);
 void blind_spots_add(GArray *spots, BlindKind kind, const char *component, TimeRange time,
                      const char *format, ...) G_GNUC_PRINTF(5, 6);
 
+/* Spots that follow each other and have one text, such as a target's outages, within some time. */
+typedef struct {
+    const BlindSpot *first;
+    TimeRange hull; /* of those that overlap that time */
+    TimeMs length;  /* of the overlaps */
+} Outages;
+
+/* Of the spots from `*next` on, which it moves past them. */
+Outages blind_spots_take_outages(const GArray *spots, guint *next, TimeRange within);
+
 /* "partial", "dead_target", "stale", "no_data", "no_baseline". */
 const char *blind_kind_name(BlindKind kind);

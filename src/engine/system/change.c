@@ -1,5 +1,6 @@
 #include "engine/system/change.h"
 
+#include "base/array.h"
 #include "base/names.h"
 #include "engine/logs/secrets.h"
 
@@ -8,9 +9,7 @@ static void change_clear(void *data) {
 }
 
 GArray *changes_new(void) {
-    GArray *changes = g_array_new(false, true, sizeof(Change));
-    g_array_set_clear_func(changes, change_clear);
-    return changes;
+    return array_new(sizeof(Change), change_clear);
 }
 
 static int change_compare(const void *first, const void *second, void *data G_GNUC_UNUSED) {

@@ -2,6 +2,8 @@
  * GLib's matcher only if it holds a pattern's longest literal part. */
 #include "engine/system/name_patterns.h"
 
+#include "base/array.h"
+
 typedef struct {
     GPatternSpec *spec;
     char *literal;
@@ -34,8 +36,7 @@ void name_patterns_add(NamePatterns *patterns, const char *pattern) {
     }
     GArray **list = &patterns->by_first[*pattern == '?' ? '*' : (guchar)*pattern];
     if (!*list) {
-        *list = g_array_new(false, false, sizeof(NamePattern));
-        g_array_set_clear_func(*list, pattern_clear);
+        *list = array_new(sizeof(NamePattern), pattern_clear);
     }
     g_array_append_vals(
         *list,

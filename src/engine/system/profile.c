@@ -1,5 +1,6 @@
 #include "engine/system/profile.h"
 
+#include "base/array.h"
 #include "base/names.h"
 #include "engine/system/identity.h"
 #include "engine/system/name_patterns.h"
@@ -41,9 +42,7 @@ static void label_test_clear(void *test) {
 
 /* An array of LabelTest. */
 static GArray *label_tests_new(void) {
-    GArray *tests = g_array_new(false, true, sizeof(LabelTest));
-    g_array_set_clear_func(tests, label_test_clear);
-    return tests;
+    return array_new(sizeof(LabelTest), label_test_clear);
 }
 
 SeriesFilter series_filter_make(void) {
@@ -79,8 +78,7 @@ ProfileRule *profile_rule_new(void) {
                           .port = g_ptr_array_new(),
                           .failures = label_tests_new(),
                           .part = PART_CODE,
-                          .divisors = g_array_new(false, true, sizeof(SeriesFilter))};
-    g_array_set_clear_func(rule->divisors, series_filter_clear);
+                          .divisors = array_new(sizeof(SeriesFilter), series_filter_clear)};
     return rule;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/traces/span_tally.h"
 
+#include "base/array.h"
+
 /* A cell with its sketches, as they mostly are. */
 enum { CELL_BYTES = 512 };
 
@@ -176,14 +178,7 @@ static int row_compare(const void *a, const void *b) {
 }
 
 GPtrArray *span_tally_rows(const SpanTally *tally) {
-    GPtrArray *rows = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tally->rows);
-    for (void *row = NULL; g_hash_table_iter_next(&each, &row, NULL);) {
-        g_ptr_array_add(rows, row);
-    }
-    g_ptr_array_sort(rows, row_compare);
-    return rows;
+    return array_of_sorted_keys(tally->rows, row_compare);
 }
 
 const SpanRow *span_tally_row(const SpanTally *tally, SpanKey key) {

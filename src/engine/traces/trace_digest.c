@@ -1,5 +1,6 @@
 #include "engine/traces/trace_digest.h"
 
+#include "base/array.h"
 #include "base/statistics.h"
 #include "engine/traces/span_tally.h"
 
@@ -265,12 +266,5 @@ static int epoch_compare(const void *a, const void *b) {
 }
 
 GPtrArray *trace_digest_epochs(const TraceDigest *digest) {
-    GPtrArray *epochs = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, digest->epochs);
-    for (void *epoch = NULL; g_hash_table_iter_next(&each, &epoch, NULL);) {
-        g_ptr_array_add(epochs, epoch);
-    }
-    g_ptr_array_sort(epochs, epoch_compare);
-    return epochs;
+    return array_of_sorted_keys(digest->epochs, epoch_compare);
 }

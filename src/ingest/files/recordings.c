@@ -1,5 +1,6 @@
 #include "ingest/files/recordings.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "ingest/files/configured_files.h"
@@ -72,8 +73,7 @@ GArray *recordings_load(Config *config, Notices *notices, GError **error) {
     }
     LoadOptions options = configured_load_options(config);
     g_ptr_array_sort(config->inputs, compare_paths);
-    g_autoptr(GArray) histories = g_array_new(false, false, sizeof(History));
-    g_array_set_clear_func(histories, history_clear);
+    g_autoptr(GArray) histories = array_new(sizeof(History), history_clear);
     for (const char *const *path = config_list(config->inputs); *path;) {
         InstanceData feed = {.instance = instance_of(*path), .aliases = config->aliases};
         g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, NULL, true);

@@ -70,7 +70,7 @@ static Samples samples_in_order(const Track *track, GArray *buffer) {
         g_array_set_size(buffer, (guint)sheet_value_count(track->sheet, track->column));
         sheet_read_column(track->sheet, track->column, (Sample *)buffer->data);
     }
-    return (Samples){(Sample *)buffer->data, buffer->len};
+    return samples_of_array(buffer);
 }
 
 typedef struct {

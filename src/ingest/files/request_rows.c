@@ -1,6 +1,7 @@
 /* O(n log n) for n requests. */
 #include "ingest/files/request_rows.h"
 
+#include "base/array.h"
 #include "base/statistics.h"
 
 enum {
@@ -16,17 +17,11 @@ static const struct {
     double fraction;
 } QUANTILES[] = {{"_p50", 0.5}, {"_p95", 0.95}, {"_p99", 0.99}};
 
-static int time_compare(const void *a, const void *b) {
-    TimeMs x = *(const TimeMs *)a;
-    TimeMs y = *(const TimeMs *)b;
-    return (x > y) - (x < y);
-}
-
 /* By value too, so that a sum does not depend on the order of the rows. */
 static int sample_compare(const void *a, const void *b) {
     const Sample *x = a;
     const Sample *y = b;
-    return x->time != y->time ? time_compare(&x->time, &y->time)
+    return x->time != y->time ? int64_compare(&x->time, &y->time)
                               : (x->value > y->value) - (x->value < y->value);
 }
 
@@ -43,7 +38,7 @@ static GArray *busy_seconds(const GArray *all) {
                                     second != g_array_index(seconds, TimeMs, seconds->len - 1));
         }
     }
-    g_array_sort(seconds, time_compare);
+    g_array_sort(seconds, int64_compare);
     return seconds;
 }
 

@@ -4,6 +4,7 @@
 
 #include <curl/curl.h>
 
+#include "base/host.h"
 #include "base/limits.h"
 #include "base/names.h"
 #include "base/text.h"
@@ -71,11 +72,6 @@ static size_t receive(const char *bytes, size_t size, size_t count, void *data) 
     return size * count;
 }
 
-static bool is_loopback(const char *host) {
-    return g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
-           (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host));
-}
-
 static CURL *model_new(const Endpoint *endpoint, const HttpOptions *options, const char *host) {
     CURL *easy = curl_easy_init();
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -92,7 +88,7 @@ static CURL *model_new(const Endpoint *endpoint, const HttpOptions *options, con
     }
     /* On loopback too, which may be the near end of `kubectl port-forward`. */
     curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
-    if (is_loopback(host)) {
+    if (host_is_loopback(host)) {
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     }
     return easy;

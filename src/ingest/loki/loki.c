@@ -3,6 +3,7 @@
  * first; one that is not finished is left out from where it stopped. */
 #include "ingest/loki/loki.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/time_text.h"
 #include "engine/series/series_query.h"
@@ -251,10 +252,9 @@ GString *loki_fetch(Loki *loki, TimeRange range, Notices *notices, GError **erro
     if (!loki->query && !choose_query(loki, range, error)) {
         return NULL;
     }
-    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(LokiRange));
+    g_autoptr(GArray) stretches = array_new(sizeof(LokiRange), stretch_clear);
     Paging paging = {loki, notices, PAGE_LINES,
                      loki->config->most ? loki->config->most : USUAL_MOST_LINES, stretches};
-    g_array_set_clear_func(stretches, stretch_clear);
     for (TimeMs end = range.end; end > range.start; end -= STRETCH_MS) {
         LokiRange stretch = {&paging, (int)stretches->len,
                              MAX(range.start, end - STRETCH_MS) * NANOSECONDS, end * NANOSECONDS,

@@ -1,5 +1,6 @@
 #include "ingest/prometheus/api.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "ingest/http/error_text.h"
@@ -12,9 +13,7 @@ static void entry_clear(void *data) {
 }
 
 GArray *journal_new(void) {
-    GArray *journal = g_array_new(false, false, sizeof(JournalEntry));
-    g_array_set_clear_func(journal, entry_clear);
-    return journal;
+    return array_new(sizeof(JournalEntry), entry_clear);
 }
 
 HttpClient *server_client_new(const ServerConfig *server, const int *stop, GError **error) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "base/quantity.h"
 #include "base/statistics.h"
 #include "engine/series/series_query.h"
@@ -153,8 +154,7 @@ GArray *candidates_find(Remote *remote, const Observations *preview, const CallG
     TimeMs step = step_round((range.end - range.start) / STEPS);
     g_autoptr(Fetch) fetch =
         fetch_run(&remote->api, pulls, range_on_grid(range, step, range.end), step, NULL);
-    GArray *candidates = g_array_new(false, false, sizeof(SloCandidate));
-    g_array_set_clear_func(candidates, candidate_clear);
+    GArray *candidates = array_new(sizeof(SloCandidate), candidate_clear);
     for (guint i = 0; i < pulls->len; i++) {
         const Proposal *proposal = &g_array_index(proposals, Proposal, i);
         if (!proposal->is_fallback || fetch_pull_result(fetch, i - 1)->tracks->len == 0) {

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "engine/series/series_query.h"
@@ -46,9 +47,7 @@ static void metric_clear(void *data) {
 }
 
 static GArray *metrics_new(void) {
-    GArray *metrics = g_array_new(false, false, sizeof(ServerMetric));
-    g_array_set_clear_func(metrics, metric_clear);
-    return metrics;
+    return array_new(sizeof(ServerMetric), metric_clear);
 }
 
 void cardinality_free(Cardinality *cardinality) {

@@ -3,6 +3,7 @@
  * side of `unless` does, stays on the server as a filter of the values on its left. */
 #include "ingest/prometheus/condition.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "engine/series/series_query.h"
 #include "ingest/prometheus/matchers.h"
@@ -268,8 +269,7 @@ Condition *condition_parse(const char *promql, ConditionSense sense, const Profi
         return NULL;
     }
     g_autoptr(Condition) condition = g_new0(Condition, 1);
-    condition->subjects = g_array_new(false, false, sizeof(Subject));
-    g_array_set_clear_func(condition->subjects, subject_clear);
+    condition->subjects = array_new(sizeof(Subject), subject_clear);
     g_autoptr(GString) text = g_string_new(NULL);
     Translation translation = {condition, sense == STATES_VIOLATION, profiles, text};
     const Token *first = (const Token *)tokens->data;

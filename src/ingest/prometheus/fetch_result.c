@@ -1,5 +1,6 @@
 #include "ingest/prometheus/fetch_result.h"
 
+#include "base/array.h"
 #include "config/mismatches.h"
 #include "ingest/prometheus/subject.h"
 
@@ -51,9 +52,8 @@ static void held_file_clear(void *data) {
 
 FetchResult *fetch_result_new(void) {
     FetchResult *fetch_result = g_new(FetchResult, 1);
-    *fetch_result = (FetchResult){tracks_new(), g_array_new(false, false, sizeof(HeldFile)),
+    *fetch_result = (FetchResult){tracks_new(), array_new(sizeof(HeldFile), held_file_clear),
                                   notices_new(NULL, NULL), notices_new(NULL, NULL), 0};
-    g_array_set_clear_func(fetch_result->files, held_file_clear);
     return fetch_result;
 }
 

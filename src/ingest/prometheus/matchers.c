@@ -1,5 +1,6 @@
 #include "ingest/prometheus/matchers.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/series/series_query.h"
@@ -39,8 +40,7 @@ static bool item_read(const char **text, Selector *selector) {
 
 Selector *selector_parse(const char *text, GError **error) {
     g_autoptr(Selector) selector = g_new0(Selector, 1);
-    selector->matchers = g_array_new(false, false, sizeof(LabelMatcher));
-    g_array_set_clear_func(selector->matchers, label_matcher_clear);
+    selector->matchers = array_new(sizeof(LabelMatcher), label_matcher_clear);
     const char *at = text + strcspn(text, "{=!" PROMQL_QUOTES);
     bool has_braces = *at == '{';
     if (has_braces && at > text + strspn(text, PROMQL_SPACES)) {
@@ -101,6 +101,24 @@ GPtrArray *promql_selectors(const char *expression) {
         }
     }
     return selectors;
+}
+
+static const char *value_fixed(const Selector *selector, const char *key) {
+    for (guint i = 0; i < selector->matchers->len; i++) {
+        const LabelMatcher *matcher = &g_array_index(selector->matchers, LabelMatcher, i);
+        if (g_str_equal(matcher->key, key) && g_str_equal(matcher->relation, "=")) {
+            return matcher->value;
+        }
+    }
+    return NULL;
+}
+
+const char *selectors_fixed_value(const GPtrArray *selectors, const char *key) {
+    const char *value = selectors->len > 0 ? value_fixed(selectors->pdata[0], key) : NULL;
+    for (guint i = 1; value && i < selectors->len; i++) {
+        value = g_strcmp0(value_fixed(selectors->pdata[i], key), value) == 0 ? value : NULL;
+    }
+    return value;
 }
 
 char *selector_matchers(const Selector *selector) {

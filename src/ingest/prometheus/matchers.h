@@ -21,6 +21,9 @@ bool selector_agrees(const Selector *selector, const SeriesInfo *info);
 /* The Selectors of an expression, in order. The array owns them. */
 GPtrArray *promql_selectors(const char *expression);
 
+/* The one value that all of these Selectors require of a label, with `=`; or NULL. */
+const char *selectors_fixed_value(const GPtrArray *selectors, const char *key);
+
 /* The caller frees what these return. Matchers are text, without braces; NULL is none. */
 
 char *selector_matchers(const Selector *selector);

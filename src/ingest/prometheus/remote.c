@@ -125,8 +125,9 @@ bool remote_discover(Remote *remote, TimeRange range, Notices *notices, GError *
         return false;
     }
     if (cardinality->metrics->len == 0) {
-        notices_warn(notices, "%s has no series%s at that time", remote->api.name,
-                     remote->matchers ? " that --match admits" : "");
+        g_autofree char *match = series_name_excerpt(remote->matchers ? remote->matchers : "");
+        notices_warn(notices, "%s has no series at that time%s%s", remote->api.name,
+                     *match ? " that match " : "", match);
     }
     Planner planner = {&remote->api, config, range, notices};
     size_t most =

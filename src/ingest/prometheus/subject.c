@@ -8,42 +8,22 @@ static bool is_computed(const char *metric) {
     return strpbrk(metric, "( ") != NULL;
 }
 
-static bool fixes(const Selector *selector, const LabelMatcher *wanted) {
-    for (guint i = 0; i < selector->matchers->len; i++) {
-        const LabelMatcher *matcher = &g_array_index(selector->matchers, LabelMatcher, i);
-        if (g_str_equal(matcher->relation, "=") && g_str_equal(matcher->key, wanted->key) &&
-            g_str_equal(matcher->value, wanted->value)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_fixed_labels(Track *track, const GPtrArray *selectors) {
     const GArray *matchers = ((const Selector *)selectors->pdata[0])->matchers;
     for (guint i = 0; i < matchers->len; i++) {
         const LabelMatcher *matcher = &g_array_index(matchers, LabelMatcher, i);
-        bool is_fixed = *matcher->value && !series_info_label(track->info, matcher->key);
-        for (guint s = 0; is_fixed && s < selectors->len; s++) {
-            is_fixed = fixes(selectors->pdata[s], matcher);
-        }
-        if (is_fixed) {
+        const char *value = selectors_fixed_value(selectors, matcher->key);
+        if (value && *value && !series_info_label(track->info, matcher->key)) {
             g_autoptr(SeriesInfo) old = track->info;
-            g_autofree char *name =
-                series_name_with_label(old, (Label){matcher->key, matcher->value});
+            g_autofree char *name = series_name_with_label(old, (Label){matcher->key, value});
             track->info = series_info_new(name);
             track->info->input = old->input;
         }
     }
 }
 
-/* Without the suffix of a histogram's part, or of a counter. The caller frees it. */
 static char *stem_of(const Selector *selector) {
-    const char *metric = selector->metric ? selector->metric : "";
-    const char *suffix = strrchr(metric, '_');
-    const char *const parts[] = {"_bucket", "_sum", "_count", "_total", NULL};
-    return suffix && g_strv_contains(parts, suffix) ? g_strndup(metric, (size_t)(suffix - metric))
-                                                    : g_strdup(metric);
+    return metric_stem(selector->metric ? selector->metric : "");
 }
 
 static Unit unit_of_selector(const Selector *selector, bool is_quantile) {

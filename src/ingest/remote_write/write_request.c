@@ -4,6 +4,7 @@
 
 #include <xxhash.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/protobuf.h"
@@ -186,8 +187,7 @@ static void type_clear(void *data) {
 }
 
 bool write_request_read(WriteRequest *request, const char *bytes, size_t size, GError **error) {
-    *request = (WriteRequest){.types = g_array_new(false, false, sizeof(MetricType))};
-    g_array_set_clear_func(request->types, type_clear);
+    *request = (WriteRequest){.types = array_new(sizeof(MetricType), type_clear)};
     WriteRequestReader reading = {.request = request};
     bool is_broken = false;
     ProtoReader reader = proto_reader(bytes, size, &is_broken);

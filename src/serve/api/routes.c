@@ -1,5 +1,6 @@
 #include "serve/api/routes.h"
 
+#include "base/array.h"
 #include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -94,8 +95,7 @@ static Store *standby_view_for(const Route *route, const Exchange *exchange, Sto
         route->handle == fleet_show) {
         return NULL;
     }
-    g_autoptr(GArray) images = g_array_new(false, false, sizeof(StandbyImage));
-    g_array_set_clear_func(images, (GDestroyNotify)standby_image_clear);
+    g_autoptr(GArray) images = array_new(sizeof(StandbyImage), (GDestroyNotify)standby_image_clear);
     const GArray *jobs = fleet_jobs(exchange->fleet);
     for (guint i = 0; i < jobs->len; i++) {
         StandbyImage image = service_standby(g_array_index(jobs, Job, i).service);

@@ -9,6 +9,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/names.h"
 #include "serve/fleet/lease.h"
 #include "serve/fleet/sync_state.h"
@@ -197,8 +198,7 @@ static int candidate_compare(const void *a, const void *b) {
 }
 
 GArray *scheduler_roll(Scheduler *scheduler) {
-    GArray *roll = g_array_new(false, false, sizeof(WorkerOffers));
-    g_array_set_clear_func(roll, candidate_clear);
+    GArray *roll = array_new(sizeof(WorkerOffers), candidate_clear);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scheduler->link.worker->lock);
     GHashTableIter each;
     g_hash_table_iter_init(&each, scheduler->peers);

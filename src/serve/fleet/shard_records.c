@@ -10,7 +10,7 @@
 #include "store/table_records.h"
 
 static const char *symptom_word(unsigned kind) {
-    return signal_word(kind == SYMPTOM_LATENCY ? SIGNAL_LATENCY : SIGNAL_ERRORS);
+    return symptom_kind_name(kind);
 }
 
 static const char *part_word(unsigned part) {

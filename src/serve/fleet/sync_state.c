@@ -8,6 +8,7 @@
 
 #include <xxhash.h>
 
+#include "base/array.h"
 #include "base/id.h"
 #include "base/names.h"
 #include "serve/fleet/annotation_merge.h"
@@ -205,8 +206,7 @@ static void dispatch_clear(void *data) {
 }
 
 GArray *sync_state_unsent(Store *store, size_t most) {
-    GArray *outgoing_records = g_array_new(false, false, sizeof(OutgoingRecord));
-    g_array_set_clear_func(outgoing_records, dispatch_clear);
+    GArray *outgoing_records = array_new(sizeof(OutgoingRecord), dispatch_clear);
     for (const RecordKind *kind = RECORD_KINDS; kind->name; kind++) {
         g_auto(Query) query = QUERY(
             store,

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/series/label_matcher.h"
 #include "engine/series/loose_name.h"
 #include "engine/series/mention.h"
 #include "engine/system/identity.h"
@@ -17,17 +18,9 @@ static bool is_named(const ObjectiveMetrics *wanted, const char *name) {
     return mention_find(wanted->objectives, &(SeriesInfo){.metric = name}).is_named;
 }
 
-static char *stem_of(const char *metric) {
-    const char *suffix = strrchr(metric, '_');
-    static const char *const parts[] = {"_bucket", "_sum", "_count", "_total", NULL};
-    return suffix && suffix > metric && g_strv_contains(parts, suffix)
-               ? g_strndup(metric, (size_t)(suffix - metric))
-               : g_strdup(metric);
-}
-
 bool objective_metrics_admit(const char *metric, const void *data) {
     const ObjectiveMetrics *wanted = data;
-    g_autofree char *stem = stem_of(metric);
+    g_autofree char *stem = metric_stem(metric);
     bool admits = is_named(wanted, metric) || is_named(wanted, stem);
     const GPtrArray *rules = wanted->profiles ? profiles_rules(wanted->profiles, metric) : NULL;
     for (guint i = 0; rules && i < rules->len && !admits; i++) {
@@ -43,21 +36,15 @@ static char **owners_read(const char *text) {
     g_autoptr(GPtrArray) naming = naming_keys();
     g_autoptr(GStrvBuilder) owners = g_strv_builder_new();
     for (const char *at = text; *at == (at == text ? '{' : ',');) {
-        const char *key = at + 1 + strspn(at + 1, " ");
-        size_t key_length = strspn(key, NAME_BYTES);
-        size_t relation = strspn(key + key_length, "=!~");
-        const char *quote = key + key_length + relation;
-        size_t length = *quote == '"' ? strcspn(quote + 1, "\"\\") : 0;
-        if (*quote != '"' || quote[length + 1] != '"') {
+        g_auto(LabelMatcher) matcher = {0};
+        at++;
+        if (!label_matcher_read(&at, &matcher, NULL)) {
             break;
         }
-        g_autofree char *own = g_strndup(key, key_length);
-        g_autofree char *value = g_strndup(quote + 1, length);
-        if (relation == 1 && quote[-1] == '=' &&
-            g_ptr_array_find_with_equal_func(naming, own, g_str_equal, NULL)) {
-            g_strv_builder_add_many(owners, own, value, NULL);
+        if (g_str_equal(matcher.relation, "=") &&
+            g_ptr_array_find_with_equal_func(naming, matcher.key, g_str_equal, NULL)) {
+            g_strv_builder_add_many(owners, matcher.key, matcher.value, NULL);
         }
-        at = quote + length + 2;
     }
     return g_strv_builder_end(owners);
 }
@@ -78,7 +65,7 @@ static void mentions_add(const ObjectiveMetrics *wanted, const char *name, GPtrA
 /* The owners of each mention of the metric, or of what is made of it. */
 static GPtrArray *mentions_find(const ObjectiveMetrics *wanted, const char *metric) {
     GPtrArray *mentions = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    g_autofree char *stem = stem_of(metric);
+    g_autofree char *stem = metric_stem(metric);
     mentions_add(wanted, stem, mentions);
     const GPtrArray *rules = wanted->profiles ? profiles_rules(wanted->profiles, metric) : NULL;
     for (guint i = 0; rules && i < rules->len; i++) {

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "serve/receive/segment_series.h"
@@ -183,17 +184,12 @@ static bool file_begin(SampleLog *log, TimeMs step_ms) {
     return segment_append(log->file, RECORD_STEP, step_ms, NULL, 0);
 }
 
-static int number_compare(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Adds the epochs that changed, and drops those that the ring has forgotten. */
 static EpochGrid unwritten_update(SampleLog *log, Registry *registry, GMutex *lock) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(lock);
     g_autoptr(GArray) all = ring_take_changes(registry_ring(registry));
     g_array_sort(g_array_append_vals(all, log->unwritten->data, log->unwritten->len),
-                 number_compare);
+                 int64_compare);
     g_array_set_size(log->unwritten, 0);
     for (int64_t i = 0, next = ring_floor(registry_ring(registry)); i < all->len; i++) {
         int64_t epoch = g_array_index(all, int64_t, i);

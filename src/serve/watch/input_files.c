@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/error.h"
 #include "engine/series/appender.h"
 #include "engine/series/collection.h"
@@ -69,9 +70,8 @@ static void batch_clear(void *data) {
 
 InputFiles *input_files_new(const char *const *patterns, const LoadOptions *options) {
     InputFiles *files = g_new(InputFiles, 1);
-    *files = (InputFiles){patterns, options, g_array_new(false, false, sizeof(Batch)),
+    *files = (InputFiles){patterns, options, array_new(sizeof(Batch), batch_clear),
                           .files = g_tree_new_full(path_compare, NULL, NULL, file_free)};
-    g_array_set_clear_func(files->batches, batch_clear);
     return files;
 }
 

@@ -1,5 +1,6 @@
 #include "serve/watch/snapshot.h"
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/names.h"
 #include "base/time_text.h"
@@ -91,13 +92,12 @@ Snapshot *snapshot_new(const Config *config, Ingester *ingester, TimeRange windo
     *snapshot = (Snapshot){.config = config_ref(config),
                            .window = window,
                            .observations = observations,
-                           .slos = g_array_new(false, false, sizeof(LiveSlo)),
+                           .slos = array_new(sizeof(LiveSlo), live_slo_clear),
                            .judged = g_ptr_array_new_null_terminated(1, NULL, true),
                            .options = config_diagnose_options(config),
                            .held_bounds = g_array_ref(held),
                            .ingester = ingester_ref(ingester),
                            .scope = scope};
-    g_array_set_clear_func(snapshot->slos, live_slo_clear);
     snapshot->options.troubled = troubled;
     snapshot->options.held_bounds = held;
     totals_note(snapshot, former, notices);

@@ -1,5 +1,6 @@
 #include "serve/watch/window_frame.h"
 
+#include "base/array.h"
 #include "engine/series/histogram_series.h"
 
 enum { BRIDGED_EPOCHS = 10 }; /* as in a timeline */
@@ -8,12 +9,6 @@ static EpochRange epochs_overlapping(EpochGrid grid, TimeRange range) {
     return time_range_is_empty(range)
                ? (EpochRange){0}
                : (EpochRange){grid_number(grid, range.start), grid_number(grid, range.end - 1) + 1};
-}
-
-static int number_compare(const void *a, const void *b) {
-    int64_t x = *(const int64_t *)a;
-    int64_t y = *(const int64_t *)b;
-    return (x > y) - (x < y);
 }
 
 static void epochs_list(const WindowOrder *order, TimeRange range, Registry *const *registries,
@@ -37,7 +32,7 @@ Frame *window_frame_new(const WindowOrder *order, Registry *const *registries) {
     for (guint i = 0; i < order->ranges->len; i++) {
         epochs_list(order, g_array_index(order->ranges, TimeRange, i), registries, numbers);
     }
-    g_array_sort(numbers, number_compare);
+    g_array_sort(numbers, int64_compare);
     Frame *frame = frame_new(order->grid.step_ms);
     for (int64_t i = 0, next = 0; i < numbers->len; i++) {
         int64_t number = g_array_index(numbers, int64_t, i);

@@ -99,6 +99,40 @@ TEST(copied_series_share_their_tiles_until_one_is_written) {
     }
 }
 
+TEST(appended_epochs_outlive_their_frame_in_a_copy) {
+    enum { ALL = 9000, STEPS = 70, KEPT = 2 * FRAME_BLOCK_SERIES }; /* a band fills a huge page */
+    Frame *source = frame_new(MINUTE_MS);
+    for (int series = 0; series < ALL; series++) {
+        g_autofree char *name = g_strdup_printf("s%d", series);
+        frame_add_series(source, series_info_new(name));
+    }
+    frame_add_epoch(source, 0); /* so the first band's tiles come one by one */
+    g_autofree float *values = g_new(float, ALL);
+    for (size_t epoch = 1; epoch < STEPS; epoch++) {
+        for (size_t series = 0; series < ALL; series++) {
+            values[series] = made_up(series % 100, epoch);
+        }
+        assert_int_equal(frame_append(source, (TimeMs)epoch * MINUTE_MS, values), epoch);
+    }
+    for (size_t i = 0; i < (size_t)ALL * STEPS; i++) {
+        size_t epoch = i / ALL;
+        assert_true(same(frame_get(source, i % ALL, epoch),
+                         epoch > 0 ? made_up(i % ALL % 100, epoch) : NAN));
+    }
+    assert_true(
+        isnan(frame_block_row(source, ALL / FRAME_BLOCK_SERIES, 65)[ALL % FRAME_BLOCK_SERIES]));
+    size_t kept[KEPT];
+    for (size_t i = 0; i < KEPT; i++) {
+        kept[i] = i;
+    }
+    g_autoptr(Frame) copy = frame_new_like(source);
+    frame_copy_series(copy, source, kept, KEPT);
+    frame_free(source);
+    frame_set(copy, 1, 65, -1);
+    assert_true(frame_get(copy, 1, 65) == -1);
+    assert_true(frame_get(copy, KEPT - 1, 65) == made_up(KEPT - 1, 65));
+}
+
 TEST(series_and_epochs_are_found) {
     g_autoptr(Frame) frame = empty_frame();
     size_t series = 99;
@@ -130,6 +164,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_behave_as_a_plain_matrix),
         cmocka_unit_test(copied_series_share_their_tiles_until_one_is_written),
+        cmocka_unit_test(appended_epochs_outlive_their_frame_in_a_copy),
         cmocka_unit_test(series_and_epochs_are_found),
         cmocka_unit_test(a_range_takes_the_epochs_it_mostly_covers),
     };

@@ -20,7 +20,8 @@ TEST(only_series_that_every_mention_excludes_are_dropped) {
         {"wait_count{job=\"web\"} / sum(Wait Count) < 1", "01234"},
         {"wait_count{job!=\"web\"} < 1", "01234"},
         {"wait_count{job=~\"w.*\"} < 1", "01234"},
-        {"wait_count{job=\"w\\\"eb\"} < 1", "01234"},
+        {"wait_count{job=\"w\\\"eb\"} < 1", "04"},
+        {"wait_count{job = 'api', pod=b} < 1", "034"},
         {"wait_count{job=\"web", "01234"},
     };
     for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
