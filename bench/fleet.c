@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 #include "serve/fleet/shard_records.h"
 #include "serve/fleet/sync_state.h"
 #include "store/annotations.h"
@@ -56,11 +56,11 @@ static void trouble_print(Trouble trouble, const char *title) {
         estate_step(estate);
     }
     g_autoptr(Diagnosis) whole = estate_diagnose(estate, COMPARISON_CHOSEN);
-    g_autoptr(Memory) memory = memory_new();
+    g_autoptr(PastIncidents) past = past_incidents_new();
     DiagnoseOptions options = {.objectives = (const char *const[]){whole->objective.text, NULL},
                                .incident = whole->time,
                                .topology = estate->topology,
-                               .memory = memory};
+                               .past = past};
     size_t watched = 0;
     frame_find_series(estate->observations->frame, whole->objective.subject, &watched);
     Traffic traffic;
@@ -77,8 +77,8 @@ static void trouble_print(Trouble trouble, const char *title) {
 int main(void) {
     trouble_print(TROUBLE_FAULT, "A fault");
     trouble_print(TROUBLE_STORM, "Every series moves");
-    g_autoptr(GBytes) notice = message_write(&(Envelope){"segment", "host-0123abcd", 0},
-                                             notice_describe, &(Notice){"shard-1", DAY_MS});
+    g_autoptr(GBytes) notice = fleet_message_write(&(Envelope){"segment", "host-0123abcd", 0},
+                                                   notice_describe, &(Notice){"shard-1", DAY_MS});
     printf("A segmentation notice: %zu bytes\n", g_bytes_get_size(notice));
     return 0;
 }

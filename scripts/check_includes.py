@@ -16,7 +16,7 @@ LAYERS = [
     "engine/ensemble", "engine/sensors", "engine/belief", "engine/recall", "engine/diagnosis",
     "config",
     "ingest/otlp", "ingest/zipkin", "ingest/http", "ingest/jaeger",
-    "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch",
+    "ingest/files", "ingest/prometheus", "ingest/loki", "ingest/fetch", "ingest/bundle",
     "ingest/remote_write",
     "store", "report", "drill",
     "serve/notify", "serve/receive", "serve/watch", "serve/fleet", "serve/mcp", "serve/api",

@@ -52,7 +52,7 @@
 
 /* Change events in one file, and components that have an access trace. */
 #define LIMIT_CHANGES ((size_t)100000)
-#define LIMIT_TRACES ((size_t)64)
+#define LIMIT_ACCESS_TRACES ((size_t)64)
 
 /* A component's accesses, at 16 bytes each. Past this, its keys are sampled. */
 #define LIMIT_ACCESSES_KEPT ((size_t)4000000)

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/store_access.h"
-#include "store/exchange.h"
+#include "store/export_import.h"
 
 static const Usage USAGE = {
     .arguments = "",

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/unjudged.h"
 #include "engine/belief/truth.h"
+#include "ingest/bundle/bundle.h"
 #include "ingest/fetch/fetch_job.h"
 #include "ingest/files/configured_files.h"
 #include "ingest/prometheus/api.h"
-#include "ingest/prometheus/bundle.h"
 #include "report/journal_report.h"
 
 #define RECENT_MS (15 * MINUTE_MS)

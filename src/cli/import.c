@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/store_access.h"
 #include "report/figures.h"
-#include "store/exchange.h"
+#include "store/export_import.h"
 
 static const Usage USAGE = {
     .arguments = "FILE",

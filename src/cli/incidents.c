@@ -8,10 +8,10 @@
 #include "report/diagnosis_text.h"
 #include "report/problem_list_report.h"
 
-static bool show(Invocation *invocation, Store *store, const Memory *memory, GError **error) {
+static bool show(Invocation *invocation, Store *store, const PastIncidents *past, GError **error) {
     uint64_t id = 0;
     g_autoptr(Diagnosis) diagnosis = store_resolve(store, invocation->arguments[0], &id, error)
-                                         ? store_recall_incident(store, id, memory, error)
+                                         ? store_recall_incident(store, id, past, error)
                                          : NULL;
     if (!diagnosis) {
         return false;
@@ -29,9 +29,9 @@ static bool show(Invocation *invocation, Store *store, const Memory *memory, GEr
     return sharing_write(invocation, diagnoses, error);
 }
 
-static void list(Invocation *invocation, const Memory *memory, const IncidentFilter *filter,
+static void list(Invocation *invocation, const PastIncidents *past, const IncidentFilter *filter,
                  bool all) {
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, filter);
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, filter);
     if (invocation->json) {
         g_autofree char *json = problem_list_json(&problem_list, invocation->notices);
         invocation_print(invocation, json);
@@ -82,15 +82,15 @@ bool incidents_command(char **argv, GError **error) {
         return false;
     }
     g_autoptr(Store) store = invocation_store(invocation, STORE_EXISTING, error);
-    g_autoptr(Memory) memory = store ? store_load_memory(store, error) : NULL;
-    if (!memory) {
+    g_autoptr(PastIncidents) past = store ? store_load_memory(store, error) : NULL;
+    if (!past) {
         return false;
     }
     if (invocation->arguments[0]) {
-        return show(invocation, store, memory, error);
+        return show(invocation, store, past, error);
     }
     IncidentFilter filter = {instance, since ? invocation->config->keep : (TimeRange){0}, search,
                              invocation->config->time.zone};
-    list(invocation, memory, &filter, all);
+    list(invocation, past, &filter, all);
     return true;
 }

@@ -6,8 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/config_file.h"
+#include "ingest/bundle/bundle.h"
 #include "ingest/files/configured_files.h"
-#include "ingest/prometheus/bundle.h"
 
 #define DEFAULT_CONFIG "culprit.yaml"
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/invocation.h"
-#include "ingest/files/access_trace.h"
+#include "ingest/files/key_list_file.h"
 #include "report/miss_ratios.h"
 
 /* The curve is exact up to this many distinct keys. */
@@ -40,7 +40,7 @@ static bool curve_read(const Invocation *invocation, MissRatioCurve *curve, GErr
         return false;
     }
     input_stream_report_to(stream, invocation->notices);
-    return access_trace_read(stream, curve, error);
+    return key_list_file_read(stream, curve, error);
 }
 
 bool mrc_command(char **argv, GError **error) {

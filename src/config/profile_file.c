@@ -110,7 +110,7 @@ static bool read_side(const ConfigEntry *entry, GError **error) {
 static bool read_type(const ConfigEntry *entry, GError **error) {
     static const char *const words[] = {
         [COUNTER_HINT_COUNTER] = "counter", [COUNTER_HINT_GAUGE] = "gauge"};
-    return entry_choose(entry, words, G_N_ELEMENTS(words), &filter_of(entry)->tally, error);
+    return entry_choose(entry, words, G_N_ELEMENTS(words), &filter_of(entry)->counter_hint, error);
 }
 
 static bool read_combine(const ConfigEntry *entry, GError **error) {
@@ -138,7 +138,7 @@ static bool read_divisor(const ConfigEntry *entry, GError **error) {
     SeriesFilter fresh = series_filter_make();
     g_array_append_val(rule->divisors, fresh);
     SeriesFilter *filter = &g_array_index(rule->divisors, SeriesFilter, rule->divisors->len - 1);
-    filter->tally = rule->limited ? COUNTER_HINT_GAUGE : rule->source.tally;
+    filter->counter_hint = rule->limited ? COUNTER_HINT_GAUGE : rule->source.counter_hint;
     filter->combine = rule->limited ? COMBINE_MAX : rule->source.combine;
     if (entry->node->kind == YAML_KIND_MAP) {
         return entry_read_fields(entry, fields, filter, error) &&

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "config/config_file.h"
 #include "engine/series/label_secrets.h"
-#include "engine/series/mention.h"
+#include "engine/series/slo_mention.h"
 #include "ingest/files/configured_files.h"
 #include "report/diagnosis_json.h"
 #include "store/session.h"
@@ -138,7 +138,7 @@ static bool add_series(Frame *frame, const char *const *names, size_t count,
 
 /* As in a file, infinity is missing unless an SLO reads it. */
 static float value_for(const Frame *frame, size_t series, double value, const LoadOptions *load) {
-    if (isinf(value) && mention_find(load->objectives, frame_series(frame, series)).is_named) {
+    if (isinf(value) && slo_mention_find(load->objectives, frame_series(frame, series)).is_named) {
         return (float)copysign(VALUE_INFINITE, value);
     }
     return fabs(value) <= G_MAXFLOAT ? (float)value : NAN;

@@ -33,7 +33,7 @@ static void node_write(JsonWriter *writer, const Chart *chart, NodeId id) {
     static const char *const forms[] = {
         [NODE_TABLE] = "table", [NODE_GAUSSIAN] = "gaussian", [NODE_NOISY_OR] = "noisy_or"};
     const ChartNode *shown = chart_node(chart, id);
-    const Node *node = network_node(chart->draft.network, id);
+    const Node *node = network_node(chart->builder.network, id);
     json_begin_object(writer, NULL);
     json_write_string(writer, "name", shown->name);
     json_write_string(writer, "kind", element_kind_name(shown->kind));

@@ -4,14 +4,14 @@
 
 enum { MOST_SHOWN = 8 };
 
-void json_write_chances(JsonWriter *writer, const char *key, const char *measure,
-                        const GArray *chances) {
+void json_write_probabilities(JsonWriter *writer, const char *key, const char *measure,
+                              const GArray *probabilities) {
     json_begin_array(writer, key);
-    for (guint i = 0; chances && i < chances->len; i++) {
-        const NamedProbability *chance = &g_array_index(chances, NamedProbability, i);
+    for (guint i = 0; probabilities && i < probabilities->len; i++) {
+        const NamedProbability *named = &g_array_index(probabilities, NamedProbability, i);
         json_begin_object(writer, NULL);
-        json_write_string(writer, "name", chance->name);
-        json_write_float(writer, measure, (float)chance->value);
+        json_write_string(writer, "name", named->name);
+        json_write_float(writer, measure, (float)named->value);
         json_end_object(writer);
     }
     json_end_array(writer);
@@ -21,7 +21,7 @@ char *suspect_title(const Suspect *suspect) {
     GString *title = g_string_new(suspect->component);
     if (suspect->part) {
         g_string_append_printf(title, ", %s", suspect->part);
-        for (size_t i = 1; i < chances_likely(suspect->parts); i++) {
+        for (size_t i = 1; i < probabilities_likely(suspect->parts); i++) {
             g_string_append_printf(title, " and %s",
                                    g_array_index(suspect->parts, NamedProbability, i).name);
         }
@@ -29,16 +29,16 @@ char *suspect_title(const Suspect *suspect) {
     return g_string_free(title, false);
 }
 
-static void likely_write(Page *page, const char *label, const GArray *chances) {
-    size_t count = MIN(chances_likely(chances), MOST_SHOWN);
+static void likely_write(Page *page, const char *label, const GArray *probabilities) {
+    size_t count = MIN(probabilities_likely(probabilities), MOST_SHOWN);
     if (count == 0) {
         return;
     }
     page_label(page, label);
     for (size_t i = 0; i < count; i++) {
-        const NamedProbability *chance = &g_array_index(chances, NamedProbability, i);
-        g_autofree char *value = probability_format(chance->value);
-        page_write(page, INK_PLAIN, "%s%s %s", i ? ", " : "", chance->name, value);
+        const NamedProbability *named = &g_array_index(probabilities, NamedProbability, i);
+        g_autofree char *value = probability_format(named->value);
+        page_write(page, INK_PLAIN, "%s%s %s", i ? ", " : "", named->name, value);
     }
     page_end_line(page);
 }

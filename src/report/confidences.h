@@ -5,9 +5,9 @@
 #include "engine/diagnosis/diagnosis.h"
 #include "report/page.h"
 
-/* An array of {"name": ..., `measure`: ...}. `chances` may be NULL. */
-void json_write_chances(JsonWriter *writer, const char *key, const char *measure,
-                        const GArray *chances);
+/* An array of {"name": ..., `measure`: ...}. `probabilities` may be NULL. */
+void json_write_probabilities(JsonWriter *writer, const char *key, const char *measure,
+                              const GArray *probabilities);
 
 /* "db", "db, disk" or "db, disk and network". The caller frees it. */
 char *suspect_title(const Suspect *suspect);

@@ -52,7 +52,7 @@ static void write_causes(JsonWriter *writer, const GArray *suspects) {
         json_write_float(writer, "probability", (float)suspect->probability);
         json_write_string(writer, "part", suspect->part);
         json_write_string(writer, "replica", suspect->replica);
-        json_write_chances(writer, "parts", "probability", suspect->parts);
+        json_write_probabilities(writer, "parts", "probability", suspect->parts);
         json_write_reasons(writer, suspect->reasons);
         json_end_object(writer);
     }
@@ -121,8 +121,8 @@ void diagnosis_write_json_members(JsonWriter *writer, const Diagnosis *diagnosis
     affected_write_json(writer, diagnosis->affected);
     write_symptoms(writer, diagnosis->symptoms);
     write_changes(writer, diagnosis->changes);
-    json_write_chances(writer, "problems", "probability", diagnosis->problems);
-    json_write_chances(writer, "sensors", "confidence", diagnosis->confidences.sensors);
+    json_write_probabilities(writer, "problems", "probability", diagnosis->problems);
+    json_write_probabilities(writer, "sensors", "confidence", diagnosis->confidences.sensors);
     write_load(writer, diagnosis);
     blind_spots_write_json(writer, diagnosis->blind_spots);
     reasoning_write_json(writer, diagnosis);

@@ -100,9 +100,9 @@ static void write_fault(Page *page, const Diagnosis *diagnosis) {
     do {
         const Suspect *suspect = suspect_at(diagnosis, rank);
         g_autofree char *text = suspect_format(suspect);
-        page_label(page, rank > 0                                ? "And also"
-                         : suspect->probability >= CHANCE_LIKELY ? "Likely cause"
-                                                                 : "Best guess");
+        page_label(page, rank > 0                                     ? "And also"
+                         : suspect->probability >= PROBABILITY_LIKELY ? "Likely cause"
+                                                                      : "Best guess");
         page_write(page, INK_ALARM, "%s", text);
         if (suspect->replica) {
             page_write(page, INK_PLAIN, "  only on %s", suspect->replica);

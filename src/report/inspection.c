@@ -13,13 +13,13 @@ typedef struct {
     size_t missing; /* epochs */
     size_t gaps;    /* runs of them */
     double median;
-} Presence;
+} GapSummary;
 
 /* `values` is room for every epoch. */
-static Presence presence_of(const Frame *frame, size_t series, float *values) {
+static GapSummary presence_of(const Frame *frame, size_t series, float *values) {
     size_t count = frame_epoch_count(frame);
     frame_read_series(frame, series, 0, count, values);
-    Presence presence = {0};
+    GapSummary presence = {0};
     for (size_t epoch = 0; epoch < count; epoch++) {
         presence.gaps += isnan(values[epoch]) && (epoch == 0 || !isnan(values[epoch - 1]));
     }
@@ -33,7 +33,7 @@ static const char *part_of(const Meaning *meaning) {
                                                                         : NULL;
 }
 
-static char *gaps_format(Presence presence, const Frame *frame) {
+static char *gaps_format(GapSummary presence, const Frame *frame) {
     if (presence.gaps == 0) {
         return g_strdup("-");
     }
@@ -45,7 +45,7 @@ static void add_row(Grid *grid, const Observations *observations, size_t series,
     const SeriesInfo *info = frame_series(observations->frame, series);
     const Meaning *meaning = &observations->meanings[series];
     const char *part = part_of(meaning);
-    Presence presence = presence_of(observations->frame, series, values);
+    GapSummary presence = presence_of(observations->frame, series, values);
     g_autofree char *unit = unit_symbol(info->unit);
     grid_add(grid, INK_STRONG, "%s%s", meaning->component,
              meaning->component_overridden ? "*" : "");
@@ -152,7 +152,7 @@ static void write_series(JsonWriter *writer, const Observations *observations, s
                          float *values) {
     const SeriesInfo *info = frame_series(observations->frame, series);
     const Meaning *meaning = &observations->meanings[series];
-    Presence presence = presence_of(observations->frame, series, values);
+    GapSummary presence = presence_of(observations->frame, series, values);
     json_begin_object(writer, NULL);
     json_write_string(writer, "name", info->name);
     json_write_string(writer, "input", info->input);

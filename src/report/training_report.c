@@ -74,7 +74,7 @@ char *training_json(const Training *training, const Notices *notices) {
         json_begin_object(writer, NULL);
         json_write_range(writer, window->time);
         json_write_string(writer, "truth", truth);
-        json_write_chances(writer, "sensors", "confidence", before->confidences.sensors);
+        json_write_probabilities(writer, "sensors", "confidence", before->confidences.sensors);
         answer_write_json(writer, "before", before, &window->truth);
         if (training->after) {
             answer_write_json(writer, "after", training->after->pdata[i], &window->truth);

@@ -142,7 +142,7 @@ static void incidents_pick(Store *store, const ProblemEdit *edit, GArray *picked
     }
 }
 
-/* The fix is the note of the problem's latest incident that has one: see memory_fix. */
+/* The fix is the note of the problem's latest incident that has one: see past_incidents_fix. */
 static void fix_write(Store *store, const char *label, const char *note) {
     int64_t number = query_run(QUERY(store,
                                      "SELECT number FROM annotations JOIN incidents"

@@ -34,7 +34,7 @@ static void suspect_describe(Codec *codec, void *record) {
     codec_expect(codec, suspect->probability >= 0 && suspect->probability <= 1, "probability",
                  "from 0 to 1");
     suspect->part = optional_name(codec, "part", suspect->part);
-    chances_describe(codec, "parts", &suspect->parts);
+    probabilities_describe(codec, "parts", &suspect->parts);
     if (codec_has(codec, "reasons", suspect->reasons != NULL)) {
         suspect->reasons = suspect->reasons ? suspect->reasons : reasons_new();
         codec_list(codec, "reasons", reason_describe, suspect->reasons);
@@ -177,7 +177,7 @@ void evidence_describe(Codec *codec, void *record) {
     }
     codec_list(codec, "symptoms", symptom_describe, diagnosis->symptoms);
     codec_list(codec, "changes", noted_change_describe, diagnosis->changes);
-    chances_describe(codec, "problems", &diagnosis->problems);
+    probabilities_describe(codec, "problems", &diagnosis->problems);
     confidences_describe(codec, &diagnosis->confidences);
     evidence_table_describe(codec, &diagnosis->table);
     codec_list(codec, "not_seen", blind_spot_describe, diagnosis->blind_spots);

@@ -3,29 +3,30 @@
 #include "store/common_records.h"
 #include "store/table_records.h"
 
-static void chance_describe(Codec *codec, const char *measure, NamedProbability *chance) {
-    chance->name = codec_name(codec, "name", chance->name);
-    codec_number(codec, measure, &chance->value);
-    codec_expect(codec, chance->value >= 0 && chance->value <= 1, measure, "from 0 to 1");
+static void named_value_describe(Codec *codec, const char *measure, NamedProbability *named) {
+    named->name = codec_name(codec, "name", named->name);
+    codec_number(codec, measure, &named->value);
+    codec_expect(codec, named->value >= 0 && named->value <= 1, measure, "from 0 to 1");
 }
 
 static void probability_describe(Codec *codec, void *record) {
-    chance_describe(codec, "probability", record);
+    named_value_describe(codec, "probability", record);
 }
 
 static void confidence_describe(Codec *codec, void *record) {
-    chance_describe(codec, "confidence", record);
+    named_value_describe(codec, "confidence", record);
 }
 
-static void list_describe(Codec *codec, const char *key, Description *describe, GArray **chances) {
-    if (codec_has(codec, key, *chances && (*chances)->len > 0)) {
-        *chances = *chances ? *chances : chances_new();
-        codec_list(codec, key, describe, *chances);
+static void list_describe(Codec *codec, const char *key, Description *describe,
+                          GArray **probabilities) {
+    if (codec_has(codec, key, *probabilities && (*probabilities)->len > 0)) {
+        *probabilities = *probabilities ? *probabilities : probabilities_new();
+        codec_list(codec, key, describe, *probabilities);
     }
 }
 
-void chances_describe(Codec *codec, const char *key, GArray **chances) {
-    list_describe(codec, key, probability_describe, chances);
+void probabilities_describe(Codec *codec, const char *key, GArray **probabilities) {
+    list_describe(codec, key, probability_describe, probabilities);
 }
 
 void confidences_describe(Codec *codec, Confidences *confidences) {

@@ -6,7 +6,7 @@
 #include "store/codec.h"
 
 /* These are left out while they are empty. Decoding may create `*chances`. */
-void chances_describe(Codec *codec, const char *key, GArray **chances);
+void probabilities_describe(Codec *codec, const char *key, GArray **probabilities);
 void confidences_describe(Codec *codec, Confidences *confidences);
 
 /* Of a labelled window. Decoding, start with confidences_new. */

@@ -1,8 +1,8 @@
-#include "store/exchange.h"
+#include "store/export_import.h"
 
 #include "base/names.h"
 #include "store/example_records.h"
-#include "store/exchange_records.h"
+#include "store/export_records.h"
 #include "store/format.h"
 #include "store/incident_rows.h"
 #include "store/labelled_examples.h"

@@ -1,4 +1,4 @@
-#include "store/exchange.h"
+#include "store/export_import.h"
 
 #include "base/id.h"
 #include "base/limits.h"
@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "store/changes.h"
 #include "store/example_records.h"
-#include "store/exchange_records.h"
+#include "store/export_records.h"
 #include "store/format.h"
 #include "store/incident_rows.h"
 #include "store/labelled_examples.h"

@@ -56,7 +56,7 @@ static char *keywords_format(const Diagnosis *diagnosis) {
     GString *words = g_string_new(NULL);
     for (guint i = 0; i < diagnosis->suspects->len && incident_cause(diagnosis); i++) {
         const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
-        if (i == 0 || suspect->probability >= CHANCE_LIKELY) {
+        if (i == 0 || suspect->probability >= PROBABILITY_LIKELY) {
             g_string_append_printf(words, "%s %s %s ", suspect->component,
                                    suspect->part ? suspect->part : "",
                                    suspect->replica ? suspect->replica : "");

@@ -166,28 +166,31 @@ Diagnosis *store_load_incident(Store *store, uint64_t id, GError **error) {
     return incident_load(store, id, incident_read, error);
 }
 
-bool store_recall(Store *store, Diagnosis *diagnosis, const Memory *memory, GError **error) {
-    diagnosis_recall(diagnosis, memory);
+bool store_recall(Store *store, Diagnosis *diagnosis, const PastIncidents *past, GError **error) {
+    diagnosis_recall(diagnosis, past);
     if (diagnosis->annotation.label) {
         g_free(diagnosis->recall_result.fix);
-        diagnosis->recall_result.fix = g_strdup(memory_fix(memory, diagnosis->annotation.label));
+        diagnosis->recall_result.fix =
+            g_strdup(past_incidents_fix(past, diagnosis->annotation.label));
     }
     return store_name_messages(store, &diagnosis->recall_result, error);
 }
 
-static Diagnosis *incident_recall(Store *store, uint64_t id, Reader *read, const Memory *memory,
-                                  GError **error) {
+static Diagnosis *incident_recall(Store *store, uint64_t id, Reader *read,
+                                  const PastIncidents *past, GError **error) {
     g_autoptr(Diagnosis) diagnosis = incident_load(store, id, read, error);
-    return diagnosis && store_recall(store, diagnosis, memory, error) ? g_steal_pointer(&diagnosis)
-                                                                      : NULL;
+    return diagnosis && store_recall(store, diagnosis, past, error) ? g_steal_pointer(&diagnosis)
+                                                                    : NULL;
 }
 
-Diagnosis *store_recall_incident(Store *store, uint64_t id, const Memory *memory, GError **error) {
-    return incident_recall(store, id, incident_read, memory, error);
+Diagnosis *store_recall_incident(Store *store, uint64_t id, const PastIncidents *past,
+                                 GError **error) {
+    return incident_recall(store, id, incident_read, past, error);
 }
 
-Diagnosis *store_recall_brief(Store *store, uint64_t id, const Memory *memory, GError **error) {
-    return incident_recall(store, id, incident_read_brief, memory, error);
+Diagnosis *store_recall_brief(Store *store, uint64_t id, const PastIncidents *past,
+                              GError **error) {
+    return incident_recall(store, id, incident_read_brief, past, error);
 }
 
 bool store_extend(Store *store, uint64_t id, TimeMs end, GError **error) {
@@ -199,7 +202,7 @@ bool store_extend(Store *store, uint64_t id, TimeMs end, GError **error) {
     return sql_end(store, error);
 }
 
-static void memory_read(Store *store, Memory *memory) {
+static void memory_read(Store *store, PastIncidents *past) {
     g_autoptr(GArray) names = series_names_read(store);
     g_auto(Query) query =
         query_new(store,
@@ -220,13 +223,13 @@ static void memory_read(Store *store, Memory *memory) {
                                  .signature = signature_read(&query, 7, names),
                                  .annotation = query_annotation(&query, 8)};
         incident.healthy = g_strcmp0(incident.verdict, verdict_name(VERDICT_NONE)) == 0;
-        g_array_append_val(memory, incident);
+        g_array_append_val(past, incident);
     }
 }
 
-Memory *store_load_memory(Store *store, GError **error) {
-    g_autoptr(Memory) memory = memory_new();
+PastIncidents *store_load_memory(Store *store, GError **error) {
+    g_autoptr(PastIncidents) past = past_incidents_new();
     sql_begin(store, SQL_READ);
-    memory_read(store, memory);
-    return sql_end(store, error) ? g_steal_pointer(&memory) : NULL;
+    memory_read(store, past);
+    return sql_end(store, error) ? g_steal_pointer(&past) : NULL;
 }

@@ -30,14 +30,15 @@ bool store_resolve(Store *store, const char *prefix, uint64_t *id, GError **erro
 /* With its annotation and signature, but no recall result. */
 Diagnosis *store_load_incident(Store *store, uint64_t id, GError **error);
 
-/* Sets its recall result: what `memory` holds that is like it. */
-bool store_recall(Store *store, Diagnosis *diagnosis, const Memory *memory, GError **error);
+/* Sets its recall result: what `past` holds that is like it. */
+bool store_recall(Store *store, Diagnosis *diagnosis, const PastIncidents *past, GError **error);
 
 /* Those two together. */
-Diagnosis *store_recall_incident(Store *store, uint64_t id, const Memory *memory, GError **error);
+Diagnosis *store_recall_incident(Store *store, uint64_t id, const PastIncidents *past,
+                                 GError **error);
 
 /* The same without its plot data, for a list. */
-Diagnosis *store_recall_brief(Store *store, uint64_t id, const Memory *memory, GError **error);
+Diagnosis *store_recall_brief(Store *store, uint64_t id, const PastIncidents *past, GError **error);
 
 /* Every incident, in the order they were first recorded. */
-Memory *store_load_memory(Store *store, GError **error);
+PastIncidents *store_load_memory(Store *store, GError **error);

@@ -57,13 +57,13 @@ static bool is_usable(const StoreSession *session) {
 }
 
 /* Never NULL. */
-static Memory *memory_load(StoreSession *session, const Observations *observations) {
-    Memory *memory =
+static PastIncidents *past_incidents_load(StoreSession *session, const Observations *observations) {
+    PastIncidents *past =
         is_usable(session) ? store_load_memory(session->store, &session->failure) : NULL;
-    if (memory) {
-        memory_follow_merges(memory, observations);
+    if (past) {
+        past_incidents_follow_merges(past, observations);
     }
-    return memory ? memory : memory_new();
+    return past ? past : past_incidents_new();
 }
 
 const Config *store_session_config(const StoreSession *session) {
@@ -99,13 +99,14 @@ static void templates_keep(Store *store, const Observations *observations) {
     }
 }
 
-/* `memory` is from before they were recorded. Those that were found together find each other. */
+/* `past` is from before they were recorded. Those that were found together find each other. */
 static void incidents_recall(StoreSession *session, const Observations *observations,
-                             const Memory *memory, GPtrArray *diagnoses) {
-    g_autoptr(Memory) with_these = diagnoses->len > 1 ? memory_load(session, observations) : NULL;
+                             const PastIncidents *past, GPtrArray *diagnoses) {
+    g_autoptr(PastIncidents) with_these =
+        diagnoses->len > 1 ? past_incidents_load(session, observations) : NULL;
     for (size_t i = 0; i < diagnoses->len; i++) {
         Diagnosis *diagnosis = g_ptr_array_index(diagnoses, i);
-        diagnosis_recall(diagnosis, with_these && is_usable(session) ? with_these : memory);
+        diagnosis_recall(diagnosis, with_these && is_usable(session) ? with_these : past);
         if (is_usable(session)) {
             store_name_messages(session->store, &diagnosis->recall_result, &session->failure);
         }
@@ -118,13 +119,14 @@ GPtrArray *store_session_consult(StoreSession *session, const Observations *obse
     g_autoptr(Ensemble) models =
         is_usable(session) ? store_load_models(session->store, instance, true, &session->failure)
                            : NULL;
-    g_autoptr(Memory) memory = options.memory ? NULL : memory_load(session, observations);
+    g_autoptr(PastIncidents) past =
+        options.past ? NULL : past_incidents_load(session, observations);
     g_autoptr(GArray) labelled_examples =
         options.labelled_examples ? NULL : store_session_labelled_examples(session);
     options.labelled_examples =
         options.labelled_examples ? options.labelled_examples : labelled_examples;
     options.models = models;
-    options.memory = options.memory ? options.memory : memory;
+    options.past = options.past ? options.past : past;
     return diagnose(observations, &options, notices, error);
 }
 
@@ -158,10 +160,9 @@ GPtrArray *store_session_diagnose(StoreSession *session, const Observations *obs
     g_autoptr(GArray) changes = store_session_changes(session, observations);
     Observations informed = *observations;
     informed.changes = changes;
-    g_autoptr(Memory) memory = memory_load(session, observations);
-    g_autoptr(Memory) nothing = memory_new();
-    options.memory =
-        nothing; /* they are only signed now, and searched for once they are recorded */
+    g_autoptr(PastIncidents) past = past_incidents_load(session, observations);
+    g_autoptr(PastIncidents) nothing = past_incidents_new();
+    options.past = nothing; /* they are only signed now, and searched for once they are recorded */
     GPtrArray *diagnoses = store_session_consult(session, &informed, options, notices, error);
     if (diagnoses && writing_begin(session)) {
         RunCoverage coverage = {.data = frame_span(observations->frame),
@@ -171,7 +172,7 @@ GPtrArray *store_session_diagnose(StoreSession *session, const Observations *obs
         sql_end(session->store, &session->failure);
     }
     if (diagnoses) {
-        incidents_recall(session, observations, memory, diagnoses);
+        incidents_recall(session, observations, past, diagnoses);
     }
     return diagnoses;
 }

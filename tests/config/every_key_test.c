@@ -204,7 +204,8 @@ TEST(the_keys_of_a_profile_keep_their_meaning) {
     assert_true(profiles_leave_out_of_exporters(config->profiles, "runtime_threads"));
     const ProfileRule *rule = rule_of(config, "queue_wait_total");
     assert_string_equal(rule->name, "queue_latency");
-    assert_true(rule->source.tally == COUNTER_HINT_COUNTER && rule->source.combine == COMBINE_MAX);
+    assert_true(rule->source.counter_hint == COUNTER_HINT_COUNTER &&
+                rule->source.combine == COMBINE_MAX);
     const LabelTest *tests = &g_array_index(rule->source.tests, LabelTest, 0);
     assert_true(!tests[0].negated && tests[1].negated);
     assert_first(rule->labels, "queue");

@@ -40,9 +40,9 @@ TEST(a_source_is_told_what_to_skip_and_what_counts) {
     }
     assert_false(profiles_plan(profiles, "kube_pod_info").left_out);
     assert_false(profiles_plan(profiles, "job:request_latency:mean5m").left_out);
-    assert_int_equal(profiles_plan(profiles, "mysql_global_status_slow_queries").tally,
+    assert_int_equal(profiles_plan(profiles, "mysql_global_status_slow_queries").counter_hint,
                      COUNTER_HINT_COUNTER);
-    assert_int_equal(profiles_plan(profiles, "mysql_global_status_threads_running").tally,
+    assert_int_equal(profiles_plan(profiles, "mysql_global_status_threads_running").counter_hint,
                      COUNTER_HINT_GAUGE);
 }
 
@@ -55,7 +55,7 @@ TEST(the_manuals_example_is_a_valid_profile) {
     g_autoptr(GError) error = NULL;
     profiles_read_file(profiles, scratch_write(scratch, "spool.yaml", run.out), &error);
     assert_no_error(error);
-    assert_int_equal(profiles_plan(profiles, "spool_job_seconds_count").tally,
+    assert_int_equal(profiles_plan(profiles, "spool_job_seconds_count").counter_hint,
                      COUNTER_HINT_COUNTER);
 }
 

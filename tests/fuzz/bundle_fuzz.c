@@ -1,6 +1,6 @@
 /* A bundle from --save, to its report. */
 #include "fuzz/fuzz.h"
-#include "ingest/prometheus/bundle.h"
+#include "ingest/bundle/bundle.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     g_autoptr(Config) config = config_new(FUZZ_NOW_MS);

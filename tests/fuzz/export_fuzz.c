@@ -1,9 +1,9 @@
 /* An export, into a store. What the store accepts, it must be able to export and show. */
 #include <glib/gstdio.h>
 
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 #include "fuzz/fuzz.h"
-#include "store/exchange.h"
+#include "store/export_import.h"
 #include "store/incidents.h"
 
 static void append(const char *text, void *document) {
@@ -11,12 +11,12 @@ static void append(const char *text, void *document) {
 }
 
 static void show_incidents(Store *store) {
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    g_assert_nonnull(memory);
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_assert_nonnull(past);
     g_autoptr(GPtrArray) diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
-    for (size_t i = 0; i < memory->len; i++) {
-        uint64_t id = memory_incident(memory, i)->id;
-        Diagnosis *diagnosis = store_recall_incident(store, id, memory, NULL);
+    for (size_t i = 0; i < past->len; i++) {
+        uint64_t id = past_incident_at(past, i)->id;
+        Diagnosis *diagnosis = store_recall_incident(store, id, past, NULL);
         g_assert_nonnull(diagnosis);
         g_ptr_array_add(diagnoses, diagnosis);
     }

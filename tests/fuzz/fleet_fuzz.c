@@ -5,7 +5,7 @@
 #include "engine/diagnosis/review.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/served.h"
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 #include "serve/fleet/scheduler.h"
 #include "serve/fleet/shard_records.h"
 #include "serve/fleet/sync_state.h"
@@ -45,7 +45,7 @@ static bool ask(Peers *peers, const ShardQuestion *question G_GNUC_UNUSED, GPtrA
 
 static void findings_take(const FleetMessage *message, Store *store) {
     Colleague colleague = {.peers.ask = ask};
-    if (message_decode(message, shard_answer_describe, &colleague.answer, NULL) &&
+    if (fleet_message_decode(message, shard_answer_describe, &colleague.answer, NULL) &&
         colleague.answer.findings) {
         diagnose_with(&colleague.peers, store);
     }
@@ -54,7 +54,7 @@ static void findings_take(const FleetMessage *message, Store *store) {
 
 static void question_take(const FleetMessage *message) {
     g_auto(ShardQuestion) question = question_make();
-    if (message_decode(message, question_describe, &question, NULL)) {
+    if (fleet_message_decode(message, question_describe, &question, NULL)) {
         g_auto(ShardAnswer) answer = {
             "own", question_answer(&question, snapshot()->observations, &snapshot()->options),
             NULL};
@@ -64,7 +64,7 @@ static void question_take(const FleetMessage *message) {
 
 static void hello_take(const FleetMessage *message) {
     g_autoptr(GArray) offers = g_array_new(false, true, sizeof(Offer));
-    if (message_decode(message, hello_describe, offers, NULL)) {
+    if (fleet_message_decode(message, hello_describe, offers, NULL)) {
         g_hash_table_unref(assign(&(WorkerOffers){message->envelope.worker, offers}, 1));
     }
 }
@@ -72,11 +72,12 @@ static void hello_take(const FleetMessage *message) {
 /* Returns whether it changed a record. */
 static bool message_take(GBytes *bytes, uint64_t place, Store *store) {
     g_auto(FleetMessage) message = {0};
-    if (message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL)) {
+    if (fleet_message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                           NULL)) {
         findings_take(&message, store);
         question_take(&message);
         hello_take(&message);
-        message_decode(&message, notice_describe, &(Notice){0}, NULL);
+        fleet_message_decode(&message, notice_describe, &(Notice){0}, NULL);
     }
     GError *error = NULL;
     Receipt receipt = sync_state_receive(store, bytes, place, &error);
@@ -107,13 +108,13 @@ static void components_serve(const Route *route, uint64_t id, Store *store) {
 }
 
 static void records_serve(Store *store) {
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    g_assert_nonnull(memory);
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_assert_nonnull(past);
     for (const Route *route = ROUTES; route->method; route++) {
-        size_t count = strchr(route->path, '{') ? memory->len : 1;
+        size_t count = strchr(route->path, '{') ? past->len : 1;
         bool is_read = g_str_equal(route->method, "GET") && route->kind != ROUTE_PUBLIC;
         for (size_t i = 0; is_read && i < count; i++) {
-            uint64_t id = i < memory->len ? memory_incident(memory, i)->id : 0;
+            uint64_t id = i < past->len ? past_incident_at(past, i)->id : 0;
             if (route->handle == component_explain) {
                 components_serve(route, id, store);
             } else {

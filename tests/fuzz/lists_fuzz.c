@@ -1,7 +1,7 @@
 /* The small files beside the inputs: calls, labelled windows, changes and a cache's keys. */
 #include "fuzz/fuzz.h"
-#include "ingest/files/access_trace.h"
 #include "ingest/files/change_file.h"
+#include "ingest/files/key_list_file.h"
 #include "ingest/files/topology_file.h"
 #include "ingest/files/window_file.h"
 
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     g_autoptr(InputStream) keys = input_stream_open(path, &error);
     g_autoptr(MissRatioCurve) curve = miss_ratio_curve_new(16);
-    if (fuzz_settle(keys && access_trace_read(keys, curve, &error), &error)) {
+    if (fuzz_settle(keys && key_list_file_read(keys, curve, &error), &error)) {
         g_assert_false(miss_ratio_curve_at(curve, 8) > miss_ratio_curve_at(curve, 2));
     }
     return 0;

@@ -3,19 +3,19 @@
 #include "support/check.h"
 #include "support/past.h"
 
-static char *text_of(const Memory *memory, bool all) {
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+static char *text_of(const PastIncidents *past, bool all) {
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     g_auto(Page) page = page_make((PageStyle){.width = 80});
     problem_list_write_text(&page, &problem_list, all);
     return g_strdup(page.text->str);
 }
 
 TEST(recurring_problems_come_first_and_a_guess_is_marked) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40", "backup")->annotation.note = g_strdup("moved");
-    past_add(memory, 60, "disk=40", NULL)->suspect = "db";
-    past_add(memory, 120, "cpu=40", "once")->verdict = "workload";
-    g_autofree char *text = text_of(memory, false);
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40", "backup")->annotation.note = g_strdup("moved");
+    past_add(past, 60, "disk=40", NULL)->suspect = "db";
+    past_add(past, 120, "cpu=40", "once")->verdict = "workload";
+    g_autofree char *text = text_of(past, false);
     assert_contains(text, "1 recurring problem\n\n"
                           "  PROBLEM  WHERE  TIMES  COST  LAST        NOTE\n"
                           "  backup   db         2   1 h  2026-03-02  moved\n\n"
@@ -25,14 +25,14 @@ TEST(recurring_problems_come_first_and_a_guess_is_marked) {
 }
 
 TEST(a_long_list_is_cut_unless_all_is_asked_for) {
-    g_autoptr(Memory) memory = memory_new();
-    g_autofree char *none = text_of(memory, false);
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    g_autofree char *none = text_of(past, false);
     assert_string_equal(none, "No incidents.\n");
     for (int n = 0; n < 20; n++) {
-        past_add(memory, n * 60, "disk=40", NULL);
+        past_add(past, n * 60, "disk=40", NULL);
     }
-    g_autofree char *cut = text_of(memory, false);
-    g_autofree char *all = text_of(memory, true);
+    g_autofree char *cut = text_of(past, false);
+    g_autofree char *all = text_of(past, true);
     assert_contains(cut, "20 incidents, of which these are 15; --all shows the rest");
     assert_null(strstr(cut, "00:00 UTC"));
     assert_contains(all, "00:00 UTC");

@@ -18,10 +18,10 @@ static Store *store_with(Scratch *scratch, const char *labels) {
 }
 
 static void assert_labels(Store *store, const char *expected) {
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
     g_autoptr(GString) labels = g_string_new(NULL);
-    for (guint i = 0; i < memory->len; i++) {
-        const char *label = memory_incident(memory, i)->annotation.label;
+    for (guint i = 0; i < past->len; i++) {
+        const char *label = past_incident_at(past, i)->annotation.label;
         g_string_append_printf(labels, "%s%s", i ? " " : "", label ? label : "-");
     }
     assert_string_equal(labels->str, expected);
@@ -63,11 +63,11 @@ TEST(a_fix_stays_with_its_problem_and_can_be_changed) {
     g_autoptr(Store) store = store_with(scratch, "a a b");
     assert_true(store_annotate(store, 1, &(Annotation){.note = "old"}, NULL, NULL));
     edit(store, (ProblemEdit){"a", .merge_into = "b"}, NULL);
-    g_autoptr(Memory) before = store_load_memory(store, NULL);
-    assert_string_equal(memory_fix(before, "b"), "old");
+    g_autoptr(PastIncidents) before = store_load_memory(store, NULL);
+    assert_string_equal(past_incidents_fix(before, "b"), "old");
     edit(store, (ProblemEdit){"b", .note = "new"}, NULL);
-    g_autoptr(Memory) after = store_load_memory(store, NULL);
-    assert_string_equal(memory_fix(after, "b"), "new");
+    g_autoptr(PastIncidents) after = store_load_memory(store, NULL);
+    assert_string_equal(past_incidents_fix(after, "b"), "new");
 }
 
 TEST(two_faults_teach_as_two_and_travel_in_an_export) {

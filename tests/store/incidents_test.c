@@ -45,9 +45,9 @@ TEST(diagnosed_again_it_keeps_its_id_and_annotation) {
     past_record(store, past_diagnosis(1, 0, 30));
     annotate(store, 1, (Annotation){.label = "backup"});
     assert_int_equal(past_record(store, past_diagnosis(2, 29, 45)), 1);
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    assert_int_equal(memory->len, 1);
-    const PastIncident *incident = memory_incident(memory, 0);
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    assert_int_equal(past->len, 1);
+    const PastIncident *incident = past_incident_at(past, 0);
     assert_string_equal(incident->annotation.label, "backup");
     assert_string_equal(incident->suspect, "db");
     assert_int_equal(incident->time.end, PAST_START_MS + 45 * MINUTE_MS);
@@ -128,9 +128,9 @@ TEST(incidents_that_grow_together_lose_no_annotation) {
     annotate(store, 2, (Annotation){.note = "second"});
     annotate(store, 3, (Annotation){.note = "third"});
     assert_int_equal(past_record(store, past_diagnosis(1, 20, 70)), 2);
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    assert_int_equal(memory->len, 2);
-    assert_string_equal(memory_incident(memory, 1)->annotation.note, "third");
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    assert_int_equal(past->len, 2);
+    assert_string_equal(past_incident_at(past, 1)->annotation.note, "third");
 }
 
 TEST(an_incident_teaches_its_models_once) {
@@ -230,12 +230,12 @@ TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
                                     " (SELECT name FROM series ORDER BY number)",
                                     NULL)));
     for (Store **reader = (Store *[]){store, other, NULL}; *reader; reader++) {
-        g_autoptr(Memory) memory = store_load_memory(*reader, NULL);
-        assert_int_equal(memory->len, 2);
+        g_autoptr(PastIncidents) past = store_load_memory(*reader, NULL);
+        assert_int_equal(past->len, 2);
         assert_string_equal(
-            name_text(signature_entry(memory_incident(memory, 0)->signature, 1)->series), "kept");
+            name_text(signature_entry(past_incident_at(past, 0)->signature, 1)->series), "kept");
         assert_string_equal(
-            name_text(signature_entry(memory_incident(memory, 1)->signature, 0)->series), "new");
+            name_text(signature_entry(past_incident_at(past, 1)->signature, 0)->series), "new");
     }
 }
 

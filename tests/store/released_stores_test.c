@@ -41,10 +41,10 @@ TEST(an_incident_keeps_its_evidence_and_its_signatures) {
     assert_string_equal(g_array_index(first->suspects, Suspect, 0).replica, "db-0");
     assert_string_equal(first->annotation.note, "moved to 04:00");
     assert_int_equal(g_array_index(first->epochs, EpochSignature, 0).start, AT(2, 0));
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    assert_int_equal(memory->len, 8);
-    assert_string_equal(memory_incident(memory, 0)->suspect, "db");
-    assert_string_equal(memory_incident(memory, 0)->objective, "web_latency_seconds < 500ms");
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    assert_int_equal(past->len, 8);
+    assert_string_equal(past_incident_at(past, 0)->suspect, "db");
+    assert_string_equal(past_incident_at(past, 0)->objective, "web_latency_seconds < 500ms");
 }
 
 TEST(what_was_learned_is_kept) {
@@ -132,8 +132,8 @@ TEST(a_worker_keeps_its_sync_state) {
 TEST(an_upgrade_makes_the_part_of_a_cause_searchable) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Store) store = copy_open(scratch);
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    assert_string_equal(memory_incident(memory, 0)->keywords, "disk");
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    assert_string_equal(past_incident_at(past, 0)->keywords, "disk");
 }
 
 TEST(format_2_keeps_an_open_incidents_bound_and_the_watchers_clock) {

@@ -174,12 +174,12 @@ Diagnosis *estate_diagnose(const Estate *estate, Comparison comparison) {
     g_autoptr(Ensemble) learned = learner_ensemble(estate->learner);
     g_autoptr(Ensemble) models = ensemble_new();
     models_adopt(models, learned);
-    g_autoptr(Memory) memory = memory_new();
+    g_autoptr(PastIncidents) past = past_incidents_new();
     DiagnoseOptions options = {.objectives = (const char *const[]){objective, NULL},
                                .incident = {ONSET_HOUR * HOUR_MS, RECOVERY_HOUR * HOUR_MS},
                                .topology = estate->topology,
                                .models = models,
-                               .memory = memory};
+                               .past = past};
     options.baseline.end = comparison == COMPARISON_ALL ? options.incident.start : 0;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) diagnoses = diagnose(estate->observations, &options, NULL, &error);

@@ -38,10 +38,11 @@ static void node_add(Network *network, const JsonNode *node) {
     const GPtrArray *names = json_node_member(node, "parents")->children;
     const JsonNode *strengths = json_node_member(node, "strengths");
     g_autofree NodeId *parents = g_new(NodeId, names->len);
-    g_autofree Cause *causes = g_new(Cause, names->len);
+    g_autofree OrParent *causes = g_new(OrParent, names->len);
     for (guint i = 0; i < names->len; i++) {
         parents[i] = id_of(network, names->pdata[i]);
-        causes[i] = (Cause){parents[i], strengths ? number_of(strengths->children->pdata[i]) : 0};
+        causes[i] =
+            (OrParent){parents[i], strengths ? number_of(strengths->children->pdata[i]) : 0};
     }
     if (g_str_equal(form, "noisy_or")) {
         network_add_noisy_or(network, name, causes, names->len, number_at(node, "leak"));

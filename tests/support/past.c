@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/names.h"
-#include "store/exchange.h"
+#include "store/export_import.h"
 #include "store/incidents.h"
 #include "store/templates.h"
 #include "support/check.h"
@@ -24,15 +24,15 @@ Signature *past_signature(const char *scores) {
     return signature;
 }
 
-PastIncident *past_add(Memory *memory, int minute, const char *scores, const char *label) {
-    PastIncident incident = {.id = memory->len + 1,
+PastIncident *past_add(PastIncidents *past, int minute, const char *scores, const char *label) {
+    PastIncident incident = {.id = past->len + 1,
                              .instance = name_intern("default"),
                              .time = minutes(minute, minute + 30),
                              .verdict = name_intern("fault"),
                              .annotation.label = g_strdup(label),
                              .signature = past_signature(scores)};
-    g_array_append_val(memory, incident);
-    return &g_array_index(memory, PastIncident, memory->len - 1);
+    g_array_append_val(past, incident);
+    return &g_array_index(past, PastIncident, past->len - 1);
 }
 
 static Symptom symptom_sample(void) {
@@ -123,9 +123,9 @@ void past_save_template(Store *store, uint64_t id, const char *text, LogLevel le
 
 size_t past_count(Store *store) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Memory) memory = store_load_memory(store, &error);
+    g_autoptr(PastIncidents) past = store_load_memory(store, &error);
     assert_no_error(error);
-    return memory->len;
+    return past->len;
 }
 
 static void append(const char *text, void *document) {

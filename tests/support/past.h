@@ -13,7 +13,7 @@ Signature *past_signature(const char *scores);
 
 /* Appends an incident of the instance "default" that lasts 30 minutes; its id is its position,
  * from 1. `label` may be NULL. The result is valid until the next call. */
-PastIncident *past_add(Memory *memory, int minute, const char *scores, const char *label);
+PastIncident *past_add(PastIncidents *past, int minute, const char *scores, const char *label);
 
 /* A fault in "db" under the SLO "latency < 1", with every field set. */
 Diagnosis *past_diagnosis(uint64_t id, int first_minute, int end_minute);

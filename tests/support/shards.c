@@ -1,6 +1,6 @@
 #include "support/shards.h"
 
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 #include "serve/fleet/shard_records.h"
 
 typedef struct {
@@ -40,11 +40,12 @@ static Observations *shard_observe(const Split *split, size_t shard) {
 static bool travel(Description *describe, const void *sent, void *received, size_t *largest,
                    GError **error) {
     g_autoptr(GBytes) bytes =
-        message_write(&(Envelope){"test", "host-0123abcd", 0}, describe, sent);
+        fleet_message_write(&(Envelope){"test", "host-0123abcd", 0}, describe, sent);
     g_auto(FleetMessage) message = {0};
     *largest = MAX(*largest, g_bytes_get_size(bytes));
-    return message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) &&
-           message_decode(&message, describe, received, error);
+    return fleet_message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                              error) &&
+           fleet_message_decode(&message, describe, received, error);
 }
 
 static bool ask(Peers *peers, const ShardQuestion *question, GPtrArray *findings,

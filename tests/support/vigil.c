@@ -60,9 +60,9 @@ void vigil_run(Vigil *vigil, int epoch) {
 const char *vigil_incidents(const Vigil *vigil) {
     g_autoptr(GString) text = g_string_new(NULL);
     sql_begin(vigil->store, SQL_READ);
-    g_autoptr(Memory) memory = store_load_memory(vigil->store, NULL);
-    for (guint i = 0; i < memory->len; i++) {
-        TrackedIncident known = case_find(vigil->store, g_array_index(memory, PastIncident, i).id);
+    g_autoptr(PastIncidents) past = store_load_memory(vigil->store, NULL);
+    for (guint i = 0; i < past->len; i++) {
+        TrackedIncident known = case_find(vigil->store, g_array_index(past, PastIncident, i).id);
         g_string_append_printf(text, "%s%d..%d %s%s", i ? "; " : "",
                                (int)((known.time.start - PAST_START_MS) / MINUTE_MS),
                                (int)((known.time.end - PAST_START_MS) / MINUTE_MS), known.latest,
@@ -73,9 +73,9 @@ const char *vigil_incidents(const Vigil *vigil) {
 }
 
 uint64_t vigil_incident_id(const Vigil *vigil, size_t index) {
-    g_autoptr(Memory) memory = store_load_memory(vigil->store, NULL);
-    assert_true(index < memory->len);
-    return g_array_index(memory, PastIncident, index).id;
+    g_autoptr(PastIncidents) past = store_load_memory(vigil->store, NULL);
+    assert_true(index < past->len);
+    return g_array_index(past, PastIncident, index).id;
 }
 
 bool vigil_take_message(const Vigil *vigil, const char *receiver, JsonTree *message) {

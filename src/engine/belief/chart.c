@@ -8,7 +8,7 @@
 
 Chart *chart_new(void) {
     Chart *chart = g_new(Chart, 1);
-    *chart = (Chart){.draft = draft_new(),
+    *chart = (Chart){.builder = network_builder_new(),
                      .nodes = g_array_new(false, true, sizeof(ChartNode)),
                      .arcs = g_array_new(false, false, sizeof(ChartArc))};
     return chart;
@@ -19,7 +19,7 @@ void chart_free(Chart *chart) {
         if (chart->ranking) {
             chart->ranking_free(chart->ranking);
         }
-        draft_clear(&chart->draft);
+        network_builder_clear(&chart->builder);
         g_array_unref(chart->nodes);
         g_array_unref(chart->arcs);
         posterior_clear(&chart->posterior);
@@ -28,7 +28,7 @@ void chart_free(Chart *chart) {
 }
 
 static Finding *finding_of(const Chart *chart, NodeId node) {
-    GArray *findings = chart->draft.findings;
+    GArray *findings = chart->builder.findings;
     for (size_t i = 0; i < findings->len; i++) {
         if (g_array_index(findings, Finding, i).node == node) {
             return &g_array_index(findings, Finding, i);
@@ -53,7 +53,7 @@ static double within_means(const Node *node, double value) {
 }
 
 void chart_observe(Chart *chart, NodeId node, double value) {
-    const Node *described = network_node(chart->draft.network, node);
+    const Node *described = network_node(chart->builder.network, node);
     g_array_index(chart->nodes, ChartNode, node).observed = true;
     g_array_index(chart->nodes, ChartNode, node).given = value;
     value = described->kind == NODE_GAUSSIAN ? within_means(described, value) : value;
@@ -61,7 +61,7 @@ void chart_observe(Chart *chart, NodeId node, double value) {
     if (earlier) {
         earlier->value = value;
     } else {
-        draft_find(&chart->draft, node, value);
+        network_builder_observe(&chart->builder, node, value);
     }
 }
 
@@ -116,12 +116,12 @@ bool chart_suppose(Chart *chart, const char *supposition, GError **error) {
 }
 
 bool chart_infer(Chart *chart, GError **error) {
-    const GArray *findings = chart->draft.findings;
+    const GArray *findings = chart->builder.findings;
     posterior_clear(&chart->posterior);
     if (chart->ranking) {
         chart->ranking_infer(chart);
         return true;
     }
-    return network_infer(chart->draft.network, (const Finding *)(void *)findings->data,
+    return network_infer(chart->builder.network, (const Finding *)(void *)findings->data,
                          findings->len, &chart->posterior, error);
 }

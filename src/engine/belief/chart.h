@@ -1,7 +1,7 @@
 /* engine/belief/chart.h: a trained network of either kind, as it is shown and asked "what if". */
 #pragma once
 
-#include "engine/belief/draft.h"
+#include "engine/belief/network_builder.h"
 #include "engine/belief/network_spec.h"
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct Chart {
     void (*ranking_infer)(struct Chart *chart);
     void (*ranking_free)(ChartRanking *ranking);
     size_t labelled_example_count;
-    Draft draft;
+    NetworkBuilder builder;
     GArray *nodes;       /* ChartNode, per node of the network */
     GArray *arcs;        /* ChartArc */
     Posterior posterior; /* after chart_infer */

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-void examples_clear(Examples *examples) {
+void examples_clear(ElementStates *examples) {
     g_clear_pointer(&examples->values, g_free);
 }
 
@@ -84,8 +84,8 @@ static void sensors_mark(const NetworkSpec *network_spec, const LabelledExample 
         if (sensor->kind != ELEMENT_SENSOR) {
             continue;
         }
-        row[i] = chances_find(labelled_example->confidences.sensors, sensor->name);
-        for (size_t k = 0; k < sensor->arc_count && row[i] >= CHANCE_LIKELY; k++) {
+        row[i] = probabilities_find(labelled_example->confidences.sensors, sensor->name);
+        for (size_t k = 0; k < sensor->arc_count && row[i] >= PROBABILITY_LIKELY; k++) {
             if (sensor->arcs[k].from->kind == ELEMENT_ENVIRONMENT && sensor->arc_count == 1) {
                 row[sensor->arcs[k].from->index] = 1;
             }
@@ -123,15 +123,15 @@ static void struck_settle(const NetworkSpec *network_spec, double *row) {
             continue;
         }
         double loudest = loudest_sensor(network_spec, element, row);
-        row[i] = isnan(loudest) ? NAN : (double)(loudest >= CHANCE_LIKELY);
+        row[i] = isnan(loudest) ? NAN : (double)(loudest >= PROBABILITY_LIKELY);
         size_t tier = element->tier->index;
         row[tier] = isnan(before[tier]) ? fmax(row[tier], row[i]) : row[tier];
     }
 }
 
-Examples examples_from(const NetworkSpec *network_spec, const GArray *labelled_examples) {
+ElementStates examples_from(const NetworkSpec *network_spec, const GArray *labelled_examples) {
     size_t most = labelled_examples ? labelled_examples->len : 0;
-    Examples examples = {.width = network_spec->elements->len};
+    ElementStates examples = {.width = network_spec->elements->len};
     examples.values = g_new(double, (most + 1) * examples.width);
     for (size_t i = 0; i < most; i++) {
         const LabelledExample *labelled_example =

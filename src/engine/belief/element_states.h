@@ -11,14 +11,14 @@ typedef struct {
     double *values;
     size_t count;
     size_t width;
-} Examples;
+} ElementStates;
 
 /* `labelled_examples` may be NULL. */
-Examples examples_from(const NetworkSpec *network_spec, const GArray *labelled_examples);
-void examples_clear(Examples *examples);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Examples, examples_clear)
+ElementStates examples_from(const NetworkSpec *network_spec, const GArray *labelled_examples);
+void examples_clear(ElementStates *examples);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ElementStates, examples_clear)
 
-static inline const double *examples_row(const Examples *examples, size_t row) {
+static inline const double *examples_row(const ElementStates *examples, size_t row) {
     return examples->values + row * examples->width;
 }
 

@@ -21,7 +21,7 @@ static void fit_clear(Fit *fit) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fit, fit_clear)
 
-static Fit fit_all(const NetworkSpec *network_spec, const Examples *examples) {
+static Fit fit_all(const NetworkSpec *network_spec, const ElementStates *examples) {
     size_t count = network_spec->elements->len;
     Fit fit = {network_spec, examples, g_new0(ElementFit, count)};
     for (size_t i = 0; i < count; i++) {
@@ -68,29 +68,31 @@ static NodeId table_add(ExpertNetwork *network, const Element *element, const El
         rows[row] = fit->rows[state];
         state = state_after(state, fit->kept);
     }
-    return network_add_table(network->chart->draft.network, element->name, parents, count, rows);
+    return network_add_table(network->chart->builder.network, element->name, parents, count, rows);
 }
 
-/* Together with any causes that the draft has already. */
+/* Together with any causes that the builder has already. */
 static NodeId disturbed_add(ExpertNetwork *network, const Fit *fit, const Element *element) {
     const ElementFit *own = &fit->elements[element->index];
-    Draft *draft = &network->chart->draft;
+    NetworkBuilder *builder = &network->chart->builder;
     for (const Disturber *each = own->disturbers; each < own->disturbers + own->disturber_count;
          each++) {
         if (fit->elements[each->to->index].kept >> each->arc & 1) {
-            draft_cause(draft, network->nodes[disturber_source(each)->index], each->strength);
+            network_builder_cause(builder, network->nodes[disturber_source(each)->index],
+                                  each->strength);
         }
     }
-    return draft_effect(draft, element->name, "disturbed", 0);
+    return network_builder_effect(builder, element->name, "disturbed", 0);
 }
 
 static NodeId sensor_add(ExpertNetwork *network, const Fit *all, const Element *sensor) {
     const ElementFit *fit = &all->elements[sensor->index];
-    Draft *draft = &network->chart->draft;
+    NetworkBuilder *builder = &network->chart->builder;
     NodeId parents[MOST_PARENTS + 1];
     size_t count = parents_list(network, sensor, fit->kept, parents);
     for (size_t k = 0; k < sensor->arc_count; k++) {
-        draft_cause(draft, network->disturbed[sensor->arcs[k].from->index], fit->kept >> k & 1);
+        network_builder_cause(builder, network->disturbed[sensor->arcs[k].from->index],
+                              fit->kept >> k & 1);
     }
     parents[count] = disturbed_add(network, all, sensor);
     Gaussian rows[2 << MOST_PARENTS];
@@ -99,7 +101,7 @@ static NodeId sensor_add(ExpertNetwork *network, const Fit *all, const Element *
         rows[row | 1U << count] = row == 0 ? fit->disturbed : rows[row];
         state = state_after(state, fit->kept);
     }
-    return network_add_gaussian(draft->network, sensor->name, parents,
+    return network_add_gaussian(builder->network, sensor->name, parents,
                                 count + (parents[count] != NO_NODE), rows);
 }
 
@@ -138,23 +140,24 @@ static void elements_add(ExpertNetwork *network, const Fit *fit) {
 }
 
 static void tier_locate(ExpertNetwork *network, const Element *tier) {
-    Draft *draft = &network->chart->draft;
+    NetworkBuilder *builder = &network->chart->builder;
     for (size_t i = 0; i < network->network_spec->elements->len; i++) {
         const Element *element = network_spec_element(network->network_spec, i);
-        draft_cause(draft, network->nodes[i],
-                    element->kind == ELEMENT_COMPONENT && element->tier == tier);
+        network_builder_cause(builder, network->nodes[i],
+                              element->kind == ELEMENT_COMPONENT && element->tier == tier);
     }
     const NodeId parents[] = {network->nodes[tier->index],
-                              draft_effect(draft, tier->name, "any/component", 0)};
+                              network_builder_effect(builder, tier->name, "any/component", 0)};
     const Beta rows[] = {{1, 0}, {FAULT_ELSEWHERE, 1 - FAULT_ELSEWHERE}, {1, 0}, {1, 0}};
     g_autofree char *name = g_strconcat(tier->name, "/fault/located", NULL);
-    draft_find(draft, network_add_table(draft->network, name, parents, 2, rows), 1);
+    network_builder_observe(builder, network_add_table(builder->network, name, parents, 2, rows),
+                            1);
 }
 
 static void chart_describe(ExpertNetwork *network, const Fit *fit) {
     Chart *chart = network->chart;
-    for (NodeId node = 0; node < network_node_count(chart->draft.network); node++) {
-        ChartNode hidden = {.name = name_intern(network_node(chart->draft.network, node)->name),
+    for (NodeId node = 0; node < network_node_count(chart->builder.network); node++) {
+        ChartNode hidden = {.name = name_intern(network_node(chart->builder.network, node)->name),
                             .kind = ELEMENT_HIDDEN};
         g_array_append_val(chart->nodes, hidden);
     }
@@ -188,7 +191,7 @@ ExpertNetwork expert_network_train(const NetworkSpec *network_spec,
     for (size_t i = 0; i < count; i++) {
         network.nodes[i] = NO_NODE;
     }
-    g_auto(Examples) examples = examples_from(network_spec, labelled_examples);
+    g_auto(ElementStates) examples = examples_from(network_spec, labelled_examples);
     g_auto(Fit) fit = fit_all(network_spec, &examples);
     network.chart->by_expert = true;
     network.chart->labelled_example_count = examples.count;
@@ -215,10 +218,10 @@ void expert_network_observe(ExpertNetwork *network, const GArray *sensors) {
     for (size_t i = 0; i < count; i++) {
         const Element *sensor = network_spec_element(network->network_spec, i);
         double confidence =
-            element_is_live_sensor(sensor) ? chances_find(sensors, sensor->name) : NAN;
+            element_is_live_sensor(sensor) ? probabilities_find(sensors, sensor->name) : NAN;
         if (!isnan(confidence)) {
             chart_observe(chart, network->nodes[i], confidence);
-            const Node *leaf = network_node(chart->draft.network, network->nodes[i]);
+            const Node *leaf = network_node(chart->builder.network, network->nodes[i]);
             for (size_t k = 0; k < leaf->parent_count; k++) {
                 watched[leaf->parents[k]] = true;
             }

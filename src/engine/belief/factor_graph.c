@@ -15,7 +15,7 @@ static FactorGraph *graph_new(size_t variable_count) {
         .ors = g_array_new(false, false, sizeof(OrFactor)),
         .variables = g_array_sized_new(false, false, sizeof(NodeId), 1),
         .values = g_array_new(false, false, sizeof(double)),
-        .causes = g_array_new(false, false, sizeof(Cause)),
+        .causes = g_array_new(false, false, sizeof(OrParent)),
     };
     return graph;
 }
@@ -103,7 +103,7 @@ static void add_rows(FactorGraph *graph, NodeId id, const Node *node, const doub
 static void add_noisy_or(FactorGraph *graph, NodeId id, const Node *node, const double *observed) {
     OrFactor factor = {id, graph->causes->len, 0, log1p(-node->leak)};
     for (size_t i = 0; i < node->parent_count; i++) {
-        Cause cause = {node->parents[i], node->strengths[i]};
+        OrParent cause = {node->parents[i], node->strengths[i]};
         if (!isnan(observed[cause.parent])) {
             factor.log_quiet += observed[cause.parent] != 0 ? log1p(-cause.strength) : 0;
         } else if (observed[id] == 0) {
@@ -139,13 +139,13 @@ FactorGraph *factor_graph_new(const Network *network, const double *observed) {
 
 static int compare_ranks(const void *a, const void *b, void *data) {
     const uint32_t *rank = data;
-    uint32_t left = rank[((const Cause *)a)->parent];
-    uint32_t right = rank[((const Cause *)b)->parent];
+    uint32_t left = rank[((const OrParent *)a)->parent];
+    uint32_t right = rank[((const OrParent *)b)->parent];
     return (left > right) - (left < right);
 }
 
 /* Link i is true if the leak or one of the first i causes took effect; the last is the child. */
-static void add_chain(FactorGraph *graph, const OrFactor *factor, const Cause *causes) {
+static void add_chain(FactorGraph *graph, const OrFactor *factor, const OrParent *causes) {
     NodeId previous = 0;
     for (size_t i = 0; i < factor->cause_count; i++) {
         NodeId link = i + 1 < factor->cause_count ? (NodeId)graph->variable_count++ : factor->child;
@@ -167,13 +167,13 @@ FactorGraph *factor_graph_chain_ors(const FactorGraph *graph, const uint32_t *ra
     g_array_append_vals(chained->tables, graph->tables->data, graph->tables->len);
     g_array_append_vals(chained->variables, graph->variables->data, graph->variables->len);
     g_array_append_vals(chained->values, graph->values->data, graph->values->len);
-    g_autoptr(GArray) causes = g_array_new(false, false, sizeof(Cause));
+    g_autoptr(GArray) causes = g_array_new(false, false, sizeof(OrParent));
     for (size_t i = 0; i < graph->ors->len; i++) {
         const OrFactor *factor = &g_array_index(graph->ors, OrFactor, i);
         g_array_set_size(causes, 0);
         g_array_append_vals(causes, factor_causes(graph, factor), (guint)factor->cause_count);
         g_array_sort_with_data(causes, compare_ranks, (void *)rank);
-        add_chain(chained, factor, &g_array_index(causes, Cause, 0));
+        add_chain(chained, factor, &g_array_index(causes, OrParent, 0));
     }
     return chained;
 }

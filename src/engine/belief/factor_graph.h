@@ -27,7 +27,7 @@ typedef struct {
     GArray *ors;       /* OrFactor */
     GArray *variables; /* NodeId, of the tables; none twice in one */
     GArray *values;    /* double, of the tables */
-    GArray *causes;    /* Cause, of the ORs */
+    GArray *causes;    /* OrParent, of the ORs */
 } FactorGraph;
 
 /* `observed` has a value per node, NaN where there is none. */
@@ -47,6 +47,6 @@ static inline const double *factor_values(const FactorGraph *graph, const TableF
     return &g_array_index(graph->values, double, table->first_value);
 }
 
-static inline const Cause *factor_causes(const FactorGraph *graph, const OrFactor *factor) {
-    return &g_array_index(graph->causes, Cause, factor->first_cause);
+static inline const OrParent *factor_causes(const FactorGraph *graph, const OrFactor *factor) {
+    return &g_array_index(graph->causes, OrParent, factor->first_cause);
 }

@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     const NetworkSpec *network_spec;
-    const Examples *examples;
+    const ElementStates *examples;
     ElementFit *elements;
 } Fit;
 

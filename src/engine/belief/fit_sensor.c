@@ -46,7 +46,8 @@ static bool is_undisturbed(const double *example, const Element *sensor, unsigne
 }
 
 /* Per state of the parents in `arcs`. The caller frees it. */
-static SensorSums *sums_gather(const Examples *examples, const Element *sensor, unsigned arcs) {
+static SensorSums *sums_gather(const ElementStates *examples, const Element *sensor,
+                               unsigned arcs) {
     SensorSums *sums = g_new0(SensorSums, (size_t)1 << sensor->arc_count);
     for (size_t i = 0; i < examples->count; i++) {
         const double *example = examples_row(examples, i);
@@ -70,7 +71,7 @@ static Gaussian gaussian_update(Gaussian prior, SensorSums seen) {
                       fmax(sqrt(variance), LEAST_DEVIATION)};
 }
 
-static void arcs_prune(const Examples *examples, const Element *sensor, ElementFit *fit) {
+static void arcs_prune(const ElementStates *examples, const Element *sensor, ElementFit *fit) {
     g_autofree SensorSums *sums = sums_gather(examples, sensor, fit->kept);
     double quiet = gaussian_update(QUIET, sums[0]).mean;
     for (size_t k = 0; k < sensor->arc_count; k++) {

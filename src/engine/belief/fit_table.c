@@ -44,7 +44,7 @@ static Beta prior_of(const Element *element, double base_rate, unsigned state) {
 }
 
 /* Adds to `rows`, per state of the parents in `arcs`. */
-static void examples_count(const Examples *examples, const Element *element, unsigned arcs,
+static void examples_count(const ElementStates *examples, const Element *element, unsigned arcs,
                            Beta *rows) {
     for (size_t i = 0; i < examples->count; i++) {
         const double *example = examples_row(examples, i);
@@ -58,7 +58,7 @@ static void examples_count(const Examples *examples, const Element *element, uns
 
 /* By the examples with and without its start, whatever the other parents were. A component belongs
  * to its tier whether or not a drill ever aimed at it. */
-static void direct_arc_judge(const Examples *examples, const Element *element, size_t k,
+static void direct_arc_judge(const ElementStates *examples, const Element *element, size_t k,
                              ElementFit *fit) {
     Beta seen[1 << MOST_PARENTS] = {0};
     examples_count(examples, element, 1U << k, seen);

@@ -63,7 +63,7 @@ static double log_odds_with(Signal signal, double confidence, const Weights *wei
 
 static double signal_strength(Signal signal, const Weights *weights) {
     return fmax(0, -expm1(log_odds_with(signal, 0, weights) -
-                          log_odds_with(signal, CHANCE_LIKELY, weights)));
+                          log_odds_with(signal, PROBABILITY_LIKELY, weights)));
 }
 
 typedef struct {
@@ -82,8 +82,8 @@ static NodeId node_add(const ChartBuilder *builder, ChartNode shown, NodeMeaning
                     .prior = is_sensor ? builder->shipped[meaning.signal] : 1.0 / PART_COUNT,
                     .learned = is_sensor ? builder->learned[meaning.signal] : 1.0 / PART_COUNT};
     arc.labelled_examples = arc.learned != arc.prior ? chart->labelled_example_count : 0;
-    arc.to = network_add_noisy_or(chart->draft.network, shown.name, &(Cause){from, arc.learned},
-                                  from != NO_NODE, 0);
+    arc.to = network_add_noisy_or(chart->builder.network, shown.name,
+                                  &(OrParent){from, arc.learned}, from != NO_NODE, 0);
     g_array_append_vals(chart->arcs, &arc, from != NO_NODE);
     g_array_append_val(chart->nodes, shown);
     g_array_append_val(chart->ranking->meanings, meaning);

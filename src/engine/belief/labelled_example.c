@@ -3,7 +3,7 @@
 #include "base/array.h"
 
 Confidences confidences_new(void) {
-    return (Confidences){chances_new(), chances_new()};
+    return (Confidences){probabilities_new(), probabilities_new()};
 }
 
 void confidences_clear(Confidences *confidences) {

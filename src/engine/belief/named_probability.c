@@ -5,37 +5,37 @@
 
 #include "base/names.h"
 
-GArray *chances_new(void) {
+GArray *probabilities_new(void) {
     return g_array_new(false, true, sizeof(NamedProbability));
 }
 
-void chances_add(GArray *chances, const char *name, double value) {
-    g_array_append_vals(chances, &(NamedProbability){name_intern(name), value}, 1);
+void probabilities_add(GArray *probabilities, const char *name, double value) {
+    g_array_append_vals(probabilities, &(NamedProbability){name_intern(name), value}, 1);
 }
 
-static int chance_compare(const void *a, const void *b) {
+static int probability_compare(const void *a, const void *b) {
     double x = ((const NamedProbability *)a)->value;
     double y = ((const NamedProbability *)b)->value;
     return (x < y) - (x > y);
 }
 
-void chances_sort(GArray *chances) {
-    g_array_sort(chances, chance_compare);
+void probabilities_sort(GArray *probabilities) {
+    g_array_sort(probabilities, probability_compare);
 }
 
-size_t chances_likely(const GArray *chances) {
+size_t probabilities_likely(const GArray *probabilities) {
     size_t count = 0;
-    while (chances && count < chances->len &&
-           g_array_index(chances, NamedProbability, count).value >= CHANCE_LIKELY) {
+    while (probabilities && count < probabilities->len &&
+           g_array_index(probabilities, NamedProbability, count).value >= PROBABILITY_LIKELY) {
         count++;
     }
     return count;
 }
 
-double chances_find(const GArray *chances, const char *name) {
-    for (size_t i = 0; i < chances->len; i++) {
-        if (g_array_index(chances, NamedProbability, i).name == name) {
-            return g_array_index(chances, NamedProbability, i).value;
+double probabilities_find(const GArray *probabilities, const char *name) {
+    for (size_t i = 0; i < probabilities->len; i++) {
+        if (g_array_index(probabilities, NamedProbability, i).name == name) {
+            return g_array_index(probabilities, NamedProbability, i).value;
         }
     }
     return NAN;

@@ -10,18 +10,18 @@ typedef struct {
     double value;     /* from 0 to 1 */
 } NamedProbability;
 
-#define CHANCE_LIKELY 0.5
-#define CHANCE_SURE 0.8
+#define PROBABILITY_LIKELY 0.5
+#define PROBABILITY_SURE 0.8
 
 /* An empty array of NamedProbability. */
-GArray *chances_new(void);
-void chances_add(GArray *chances, const char *name, double value);
+GArray *probabilities_new(void);
+void probabilities_add(GArray *probabilities, const char *name, double value);
 
 /* Highest first; ties keep their order. */
-void chances_sort(GArray *chances);
+void probabilities_sort(GArray *probabilities);
 
-/* Of a sorted array, or NULL: how many are CHANCE_LIKELY or more. */
-size_t chances_likely(const GArray *chances);
+/* Of a sorted array, or NULL: how many are PROBABILITY_LIKELY or more. */
+size_t probabilities_likely(const GArray *probabilities);
 
 /* NaN if there is none of that interned name. */
-double chances_find(const GArray *chances, const char *name);
+double probabilities_find(const GArray *probabilities, const char *name);

@@ -69,7 +69,7 @@ NodeId network_add_gaussian(Network *network, const char *name, const NodeId *pa
     return add_node(network, name, node);
 }
 
-NodeId network_add_noisy_or(Network *network, const char *name, const Cause *causes,
+NodeId network_add_noisy_or(Network *network, const char *name, const OrParent *causes,
                             size_t cause_count, double leak) {
     NodeId *parents = g_new(NodeId, cause_count);
     double *strengths = g_new(double, cause_count);

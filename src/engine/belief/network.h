@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     NodeId parent;
     double strength; /* the chance that this parent alone, when true, makes the node true */
-} Cause;
+} OrParent;
 
 /* All copy their arguments. `rows` has 2^parent_count entries. */
 NodeId network_add_table(Network *network, const char *name, const NodeId *parents,
@@ -39,7 +39,7 @@ NodeId network_add_table(Network *network, const char *name, const NodeId *paren
 NodeId network_add_gaussian(Network *network, const char *name, const NodeId *parents,
                             size_t parent_count, const Gaussian *rows);
 /* `leak` is the chance that the node is true with no parent true. Any number of causes. */
-NodeId network_add_noisy_or(Network *network, const char *name, const Cause *causes,
+NodeId network_add_noisy_or(Network *network, const char *name, const OrParent *causes,
                             size_t cause_count, double leak);
 
 size_t network_node_count(const Network *network);

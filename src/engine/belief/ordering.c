@@ -125,7 +125,7 @@ static void graph_init(Graph *graph, const FactorGraph *factors) {
     }
     for (size_t i = 0; i < factors->ors->len; i++) {
         const OrFactor *factor = &g_array_index(factors->ors, OrFactor, i);
-        const Cause *causes = factor_causes(factors, factor);
+        const OrParent *causes = factor_causes(factors, factor);
         for (size_t j = 0; j < factor->cause_count; j++) {
             connect_all(graph, (uint32_t[]){factor->child, causes[j].parent}, 2);
         }

@@ -8,7 +8,7 @@
 /* The shipped weights, as one user's labelled examples have moved them. A plain value. */
 typedef struct {
     Weights weights;
-    const GArray *labelled_examples; /* Labelled example, borrowed; or NULL */
+    const GArray *labelled_examples; /* LabelledExample, borrowed; or NULL */
     size_t labelled_example_count;   /* of those, the ones that say where the trouble started */
 } RankingModel;
 

@@ -46,13 +46,13 @@ void signals_note(const EvidenceTable *table, GArray *signals) {
         char *name = (char *)name_intern(text);
         if (!g_hash_table_contains(places, name)) {
             g_hash_table_insert(places, name, GUINT_TO_POINTER(signals->len));
-            chances_add(signals, name, 0);
+            probabilities_add(signals, name, 0);
         }
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
         NamedProbability *signal = &g_array_index(signals, NamedProbability, place);
         signal->value = fmax(signal->value, confidence_of_score(row->surprise));
     }
-    chances_sort(signals);
+    probabilities_sort(signals);
     g_array_set_size(signals, MIN(signals->len, MOST_NOTED_SIGNALS));
 }
 
@@ -73,7 +73,7 @@ static double resemblance(const GArray *now, const GArray *then, const char *com
     }
     for (guint i = 0; i < then->len; i++) {
         NamedProbability signal = g_array_index(then, NamedProbability, i);
-        double both = pow(fmin(signal.value, fmax(chances_find(now, signal.name), 0)), 2);
+        double both = pow(fmin(signal.value, fmax(probabilities_find(now, signal.name), 0)), 2);
         double weight = pow(signal.value, 2);
         bool is_mark = component && is_signal_of(signal.name, component);
         shared += both;
@@ -91,7 +91,7 @@ static void term_raise(Hypothesis *hypothesis, double value) {
 
 void resemblance_weigh(const SystemView *view, const GArray *labelled_examples, size_t except,
                        GArray *hypotheses) {
-    g_autoptr(GArray) now = chances_new();
+    g_autoptr(GArray) now = probabilities_new();
     signals_note(view->table, now);
     for (guint i = 0; i < labelled_examples->len; i++) {
         const LabelledExample *labelled_example =

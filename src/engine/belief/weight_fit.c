@@ -24,8 +24,8 @@ typedef struct {
 } Alternative;
 
 struct FitExample {
-    GArray *choices; /* Choice */
-    GArray *entries; /* Entry, by rising id within a choice */
+    GArray *choices; /* Alternative */
+    GArray *entries; /* SparseTerm, by rising id within a choice */
 };
 
 /* Of the hypothesis' origins, how many the truth names. */

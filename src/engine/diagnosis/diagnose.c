@@ -9,7 +9,7 @@
 #include "base/names.h"
 #include "engine/belief/resemblance.h"
 #include "engine/diagnosis/added_time.h"
-#include "engine/diagnosis/changes.h"
+#include "engine/diagnosis/change_blame.h"
 #include "engine/diagnosis/expert_query.h"
 #include "engine/diagnosis/plot_builder.h"
 #include "engine/diagnosis/ranking_query.h"
@@ -63,8 +63,8 @@ static Diagnosis *diagnosis_open(const DiagnosisRun *run, const Window *window,
 
 /* Fills in what the SLO says, for the network and for the reader. */
 static EvidenceObjective objective_consult(const Window *window, bool *in_objective,
-                                           Situation *situation, ObjectiveSummary *summary) {
-    const SensorInput *input = situation->input;
+                                           SensorResults *sensed, ObjectiveSummary *summary) {
+    const SensorInput *input = sensed->input;
     size_t count = 0;
     const size_t *series = objective_series(window->objective, &count);
     for (size_t i = 0; i < count; i++) {
@@ -79,16 +79,16 @@ static EvidenceObjective objective_consult(const Window *window, bool *in_object
                                   .unit = breach.unit,
                                   .baseline = breach.baseline,
                                   .incident = breach.incident};
-    situation->objective = &input->observations->meanings[breach.series];
+    sensed->objective = &input->observations->meanings[breach.series];
     bool is_time = breach.unit.dimension == DIMENSION_TIME && !breach.unit.per_second &&
-                   situation->objective->role != ROLE_RESOURCE;
+                   sensed->objective->role != ROLE_RESOURCE;
     double added = fabs(breach.incident - breach.baseline);
     return (EvidenceObjective){.outcome = window->state == EPOCH_UNKNOWN ? SLO_ABSENT
                                           : summary->broke               ? SLO_BROKE
                                                                          : SLO_HELD,
-                               .component = situation->objective->component,
-                               .signal = is_time ? SIGNAL_LATENCY
-                                                 : move_of(situation->objective, 1).signal,
+                               .component = sensed->objective->component,
+                               .signal =
+                                   is_time ? SIGNAL_LATENCY : move_of(sensed->objective, 1).signal,
                                .unit = breach.unit,
                                .added = added < G_MAXFLOAT ? added : 0};
 }
@@ -107,12 +107,12 @@ static Attributions *window_attribute(const DiagnosisRun *run, const Window *win
     return attribute_window(&request);
 }
 
-static bool network_consult(const DiagnosisRun *run, const Situation *situation, Beliefs *beliefs,
+static bool network_consult(const DiagnosisRun *run, const SensorResults *sensed, Beliefs *beliefs,
                             Diagnosis *diagnosis, GError **error) {
-    const EvidenceTable *table = situation->readings->table;
+    const EvidenceTable *table = sensed->readings->table;
     signals_note(table, diagnosis->confidences.signals);
     if (run->options->network_spec) {
-        return expert_query(run->options->network_spec, run->options->labelled_examples, situation,
+        return expert_query(run->options->network_spec, run->options->labelled_examples, sensed,
                             beliefs, diagnosis, run->notices, error);
     }
     g_autoptr(Ranking) ranking = ranking_new(table, &run->model);
@@ -121,7 +121,7 @@ static bool network_consult(const DiagnosisRun *run, const Situation *situation,
     for (guint i = 0; i < diagnosis->suspects->len; i++) {
         Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
         size_t c = system_view_find(ranking->view, name_intern(suspect->component));
-        suspect->replica = g_strdup(replica_alone(situation->input, situation->readings, c));
+        suspect->replica = g_strdup(replica_alone(sensed->input, sensed->readings, c));
     }
     *beliefs = ranking->beliefs;
     ranking->beliefs.origins = NULL;
@@ -173,12 +173,11 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
                          .baseline = &baseline,
                          .shifts = shifts,
                          .in_objective = in_objective};
-    Situation situation = {.input = &input};
+    SensorResults sensed = {.input = &input};
     EvidenceObjective objective =
-        window->objective
-            ? objective_consult(window, in_objective, &situation, &diagnosis->objective)
-            : (EvidenceObjective){.unit = UNIT_NONE};
-    const char *watched = situation.objective ? situation.objective->component : NULL;
+        window->objective ? objective_consult(window, in_objective, &sensed, &diagnosis->objective)
+                          : (EvidenceObjective){.unit = UNIT_NONE};
+    const char *watched = sensed.objective ? sensed.objective->component : NULL;
     input.load = load_measure(&input, watched);
     cycle_allow_for(&cycle, &input, shifts, watched);
     g_autoptr(Attributions) attributions =
@@ -186,34 +185,32 @@ static Diagnosis *window_diagnose(const DiagnosisRun *run, const Window *window,
     input.attributions = attributions;
     g_auto(Readings) readings = sensors_read(&input);
     log_gaps_warn(&input, run->notices);
-    situation.readings = &readings;
+    sensed.readings = &readings;
     g_autoptr(ShardMerge) merge = NULL;
     if (run->options->peers && !(merge = shard_merge_new(run->options, window->text, &recent,
-                                                         &cycle, &lead_in, &situation, error))) {
+                                                         &cycle, &lead_in, &sensed, error))) {
         return NULL;
     }
     readings.table->objective = objective;
-    evidence_table_complete(readings.table, situation.input, situation.objective);
-    unseen_note(situation.input, diagnosis->blind_spots);
+    evidence_table_complete(readings.table, sensed.input, sensed.objective);
+    unseen_note(sensed.input, diagnosis->blind_spots);
     g_auto(Beliefs) beliefs = {0};
-    if (!network_consult(run, &situation, &beliefs, diagnosis, error)) {
+    if (!network_consult(run, &sensed, &beliefs, diagnosis, error)) {
         return NULL;
     }
     if (readings.table->calls_partial && diagnosis->verdict == VERDICT_FAULT) {
-        unseen_callees_note(situation.input,
-                            g_array_index(diagnosis->suspects, Suspect, 0).component,
+        unseen_callees_note(sensed.input, g_array_index(diagnosis->suspects, Suspect, 0).component,
                             diagnosis->blind_spots);
     }
-    diagnosis_sign_and_recall(diagnosis, &situation, run->options);
-    changes_note(situation.input, &beliefs, diagnosis);
-    affected_note(&input, situation.objective, merge, diagnosis);
-    symptoms_select(&situation, &beliefs, diagnosis);
+    diagnosis_sign_and_recall(diagnosis, &sensed, run->options);
+    changes_note(sensed.input, &beliefs, diagnosis);
+    affected_note(&input, sensed.objective, merge, diagnosis);
+    symptoms_select(&sensed, &beliefs, diagnosis);
     diagnosis->learned =
         merge ? shard_merge_finish(merge, diagnosis) : g_steal_pointer(&attributions->learned);
-    diagnosis->added_time =
-        added_time_find(observations, &baseline, &incident, situation.objective);
+    diagnosis->added_time = added_time_find(observations, &baseline, &incident, sensed.objective);
     added_time_link(diagnosis->added_time, run->options->trace_url);
-    plot_data_gather(&diagnosis->plot_data, &situation, &beliefs, window->objective,
+    plot_data_gather(&diagnosis->plot_data, &sensed, &beliefs, window->objective,
                      diagnosis->symptoms);
     diagnosis->table = g_steal_pointer(&readings.table);
     evidence_table_trim(diagnosis->table);

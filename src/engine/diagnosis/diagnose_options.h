@@ -3,7 +3,7 @@
 
 #include "engine/belief/network_spec.h"
 #include "engine/ensemble/ensemble.h"
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 #include "engine/slo/incidents.h"
 #include "engine/system/topology.h"
 
@@ -26,9 +26,9 @@ typedef struct {
     const Topology *topology;        /* NULL if there is only the components' names to go by */
     const Ensemble *models;          /* from earlier incidents, or NULL */
     GHashTable *aliases;             /* for those models; see series_key */
-    const Memory *memory;            /* past incidents; NULL to skip recall and signatures */
+    const PastIncidents *past;       /* NULL to skip recall and signatures */
     const NetworkSpec *network_spec; /* NULL for a generated network */
-    const GArray *labelled_examples; /* Labelled example, to train either network on; or NULL */
+    const GArray *labelled_examples; /* LabelledExample, to train either network on; or NULL */
     const char *trace_url;           /* see added_time_link; or NULL */
     Peers *peers;                    /* the instance's other shards; NULL if it is not split */
 } DiagnoseOptions;

@@ -37,7 +37,7 @@ Diagnosis *diagnosis_new(void) {
     diagnosis->affected = affected_new();
     diagnosis->symptoms = array_new(sizeof(Symptom), symptom_clear);
     diagnosis->changes = array_new(sizeof(NotedChange), noted_change_clear);
-    diagnosis->problems = chances_new();
+    diagnosis->problems = probabilities_new();
     diagnosis->confidences = confidences_new();
     diagnosis->blind_spots = blind_spots_new();
     diagnosis->plot_data = plot_data_new();
@@ -86,21 +86,21 @@ static const char *valid_name(const char *text) {
 static const char *sure_suspect(const Diagnosis *diagnosis) {
     const Suspect *first = (const void *)diagnosis->suspects->data;
     bool blames = diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT;
-    return blames && diagnosis->suspects->len > 0 && first->probability >= CHANCE_SURE
+    return blames && diagnosis->suspects->len > 0 && first->probability >= PROBABILITY_SURE
                ? valid_name(first->component)
                : NULL;
 }
 
-void diagnosis_recall(Diagnosis *diagnosis, const Memory *memory) {
+void diagnosis_recall(Diagnosis *diagnosis, const PastIncidents *past) {
     PastIncident incident = {.instance = valid_name(diagnosis->instance),
                              .objective = valid_name(diagnosis->objective.text),
                              .time = diagnosis->time,
                              .suspect = sure_suspect(diagnosis),
                              .signature = diagnosis->signature};
     recall_result_clear(&diagnosis->recall_result);
-    diagnosis->recall_result = memory_search(memory, &incident);
+    diagnosis->recall_result = past_incidents_search(past, &incident);
     g_array_unref(diagnosis->phases);
-    diagnosis->phases = phases_find(memory, &incident, diagnosis->epochs);
+    diagnosis->phases = phases_find(past, &incident, diagnosis->epochs);
 }
 
 const NotedChange *diagnosis_blamed_change(const Diagnosis *diagnosis) {

@@ -34,7 +34,7 @@ typedef struct {
     char *component;
     double probability; /* this component's own posterior: two faults can both be near 1 */
     const char *part;   /* interned; NULL if none stands out */
-    GArray *parts;      /* Chance, best first, by an expert's network; else NULL */
+    GArray *parts;      /* NamedProbability, best first, by an expert's network; else NULL */
     GArray *reasons;    /* Reason, heaviest first; NULL by an expert's network */
     char *replica;      /* the only one of several that is in trouble; or NULL */
 } Suspect;
@@ -107,11 +107,11 @@ typedef struct {
     ObjectiveSummary objective;
     BaselineSummary baseline;
     Verdict verdict;
-    GArray *suspects;        /* Suspect, best first */
-    GArray *symptoms;        /* Symptom, best first */
-    GArray *affected;        /* Affected, the largest first */
-    GArray *changes;         /* NotedChange, likeliest first */
-    GArray *problems;        /* Chance, best first: the known problems of an expert's network */
+    GArray *suspects; /* Suspect, best first */
+    GArray *symptoms; /* Symptom, best first */
+    GArray *affected; /* Affected, the largest first */
+    GArray *changes;  /* NotedChange, likeliest first */
+    GArray *problems; /* NamedProbability, best first: the known problems of an expert's network */
     Confidences confidences; /* highest first; an annotation makes a labelled example of them */
     EvidenceTable *table;    /* that it was ranked on; NULL if it was stored without one */
     GArray *blind_spots;     /* BlindSpot, the gravest first */
@@ -136,7 +136,7 @@ void diagnosis_free(Diagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagnosis, diagnosis_free)
 
 /* Sets its recall result and its phases from its signatures. */
-void diagnosis_recall(Diagnosis *diagnosis, const Memory *memory);
+void diagnosis_recall(Diagnosis *diagnosis, const PastIncidents *past);
 
 /* NULL unless the verdict is VERDICT_ENVIRONMENT and a known change is why. */
 const NotedChange *diagnosis_blamed_change(const Diagnosis *diagnosis);

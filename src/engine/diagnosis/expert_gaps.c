@@ -24,7 +24,7 @@ static void sensors_check(const NetworkSpec *network_spec, const GArray *confide
     for (size_t i = 0; i < count; i++) {
         const Element *sensor = network_spec_element(network_spec, i);
         bool idle =
-            element_is_live_sensor(sensor) && isnan(chances_find(confidences, sensor->name));
+            element_is_live_sensor(sensor) && isnan(probabilities_find(confidences, sensor->name));
         if (idle) {
             idle_sensor_warn(sensor, notices);
         }
@@ -46,9 +46,9 @@ static void sensors_check(const NetworkSpec *network_spec, const GArray *confide
     }
 }
 
-static void strays_check(const NetworkSpec *network_spec, const Situation *situation,
+static void strays_check(const NetworkSpec *network_spec, const SensorResults *sensed,
                          Notices *notices) {
-    const EvidenceTable *table = situation->readings->table;
+    const EvidenceTable *table = sensed->readings->table;
     Origin last = {0};
     for (guint i = 0, named = 0; i < table->rows->len && named < MOST_STRAYS_NAMED; i++) {
         const EvidenceRow *row = evidence_row(table, i);
@@ -68,10 +68,10 @@ static void strays_check(const NetworkSpec *network_spec, const Situation *situa
     }
 }
 
-void expert_gaps_warn(const NetworkSpec *network_spec, const Situation *situation,
+void expert_gaps_warn(const NetworkSpec *network_spec, const SensorResults *sensed,
                       const Diagnosis *diagnosis, Notices *notices) {
     sensors_check(network_spec, diagnosis->confidences.sensors, notices);
     if (diagnosis->verdict == VERDICT_UNEXPLAINED || diagnosis->verdict == VERDICT_NONE) {
-        strays_check(network_spec, situation, notices);
+        strays_check(network_spec, sensed, notices);
     }
 }

@@ -3,9 +3,9 @@
 
 #include "engine/belief/network_spec.h"
 #include "engine/diagnosis/diagnosis.h"
-#include "engine/diagnosis/situation.h"
+#include "engine/diagnosis/sensor_results.h"
 
 /* Warns of sensors that read nothing, of tiers and components that nothing watches, and, if no
  * cause was found, of strained parts that the network lacks. `diagnosis` has its verdict. */
-void expert_gaps_warn(const NetworkSpec *network_spec, const Situation *situation,
+void expert_gaps_warn(const NetworkSpec *network_spec, const SensorResults *sensed,
                       const Diagnosis *diagnosis, Notices *notices);

@@ -10,7 +10,7 @@
 /* Its series need not be ones that count as load. */
 static bool mix_sensor_fired(const NetworkSpec *network_spec, const GArray *confidences) {
     bool fired = false;
-    for (size_t i = 0; i < chances_likely(confidences); i++) {
+    for (size_t i = 0; i < probabilities_likely(confidences); i++) {
         const char *name = g_array_index(confidences, NamedProbability, i).name;
         fired |= network_spec_find(network_spec, name, NULL)->sensor.kind == SENSOR_LOAD_MIX;
     }
@@ -19,13 +19,13 @@ static bool mix_sensor_fired(const NetworkSpec *network_spec, const GArray *conf
 
 typedef struct {
     const ExpertNetwork *network;
-    const Situation *situation;
+    const SensorResults *sensed;
     double unaccounted; /* that the SLO broke, and neither a tier nor a change accounts for it */
     double likeliest[ELEMENT_SENSOR]; /* per kind */
 } NetworkQuery;
 
-static double unaccounted_for(const ExpertNetwork *network, const Situation *situation) {
-    double unaccounted = situation_outcome(situation) == SLO_BROKE;
+static double unaccounted_for(const ExpertNetwork *network, const SensorResults *sensed) {
+    double unaccounted = sensed_outcome(sensed) == SLO_BROKE;
     for (size_t i = 0; i < network->network_spec->elements->len; i++) {
         const Element *element = network_spec_element(network->network_spec, i);
         if (element->kind == ELEMENT_ENVIRONMENT) {
@@ -53,7 +53,7 @@ static double belief_in(const NetworkQuery *query, const Element *element) {
 
 static Suspect suspect_of(const NetworkQuery *query, const Element *tier, OriginBelief *belief) {
     const NetworkSpec *network_spec = query->network->network_spec;
-    Suspect suspect = {.component = g_strdup(tier->name), .parts = chances_new()};
+    Suspect suspect = {.component = g_strdup(tier->name), .parts = probabilities_new()};
     belief->faulty = belief_in(query, tier);
     for (size_t i = 0; i < network_spec->elements->len; i++) {
         const Element *element = network_spec_element(network_spec, i);
@@ -68,12 +68,12 @@ static Suspect suspect_of(const NetworkQuery *query, const Element *tier, Origin
             belief->parts[part] = probability;
         }
         if (element->kind == ELEMENT_COMPONENT) {
-            chances_add(suspect.parts, element->part, probability);
+            probabilities_add(suspect.parts, element->part, probability);
         }
     }
-    chances_sort(suspect.parts);
+    probabilities_sort(suspect.parts);
     suspect.probability = fmin(1, belief->faulty + belief->environment);
-    if (chances_likely(suspect.parts) > 0) {
+    if (probabilities_likely(suspect.parts) > 0) {
         suspect.part = g_array_index(suspect.parts, NamedProbability, 0).name;
     }
     return suspect;
@@ -95,18 +95,18 @@ static void elements_query(NetworkQuery *query, Beliefs *beliefs, Diagnosis *dia
         double probability = belief_in(query, element);
         query->likeliest[element->kind] = fmax(query->likeliest[element->kind], probability);
         if (element->kind == ELEMENT_PROBLEM) {
-            chances_add(diagnosis->problems, element->name, probability);
+            probabilities_add(diagnosis->problems, element->name, probability);
         } else if (element->kind == ELEMENT_TIER) {
             OriginBelief belief = {0};
             Suspect suspect = suspect_of(query, element, &belief);
             g_array_append_val(diagnosis->suspects, suspect);
             size_t c = 0;
-            if (call_graph_find(query->situation->input->graph, element->name, &c)) {
+            if (call_graph_find(query->sensed->input->graph, element->name, &c)) {
                 beliefs->origins[c] = belief;
             }
         }
     }
-    chances_sort(diagnosis->problems);
+    probabilities_sort(diagnosis->problems);
     g_array_sort(diagnosis->suspects, suspect_compare);
 }
 
@@ -115,7 +115,7 @@ static void verdicts_weigh(const NetworkQuery *query, double probabilities[VERDI
     const double *likeliest = query->likeliest;
     double fault = fmax(likeliest[ELEMENT_TIER], likeliest[ELEMENT_PROBLEM]);
     double input = fmax(likeliest[ELEMENT_WORKLOAD], likeliest[ELEMENT_ENVIRONMENT]);
-    bool broke = situation_outcome(query->situation) == SLO_BROKE;
+    bool broke = sensed_outcome(query->sensed) == SLO_BROKE;
     probabilities[VERDICT_FAULT] = fault;
     probabilities[VERDICT_WORKLOAD] = likeliest[ELEMENT_WORKLOAD];
     probabilities[VERDICT_ENVIRONMENT] = likeliest[ELEMENT_ENVIRONMENT];
@@ -123,28 +123,28 @@ static void verdicts_weigh(const NetworkQuery *query, double probabilities[VERDI
 }
 
 bool expert_query(const NetworkSpec *network_spec, const GArray *labelled_examples,
-                  const Situation *situation, Beliefs *beliefs, Diagnosis *diagnosis,
+                  const SensorResults *sensed, Beliefs *beliefs, Diagnosis *diagnosis,
                   Notices *notices, GError **error) {
     GArray *confidences = diagnosis->confidences.sensors;
-    expert_sensors_read(network_spec, situation, confidences);
+    expert_sensors_read(network_spec, sensed, confidences);
     g_auto(ExpertNetwork) network = expert_network_train(network_spec, labelled_examples);
     expert_network_observe(&network, confidences);
     if (!chart_infer(network.chart, error)) {
         return false;
     }
-    NetworkQuery query = {&network, situation, unaccounted_for(&network, situation), {0}};
-    *beliefs = (Beliefs){.origins = g_new0(OriginBelief, situation->input->graph->count)};
+    NetworkQuery query = {&network, sensed, unaccounted_for(&network, sensed), {0}};
+    *beliefs = (Beliefs){.origins = g_new0(OriginBelief, sensed->input->graph->count)};
     elements_query(&query, beliefs, diagnosis);
     beliefs->workload = query.likeliest[ELEMENT_WORKLOAD];
     double probabilities[VERDICT_COUNT] = {0};
     verdicts_weigh(&query, probabilities);
-    verdict_reach(probabilities, situation->readings->table, diagnosis);
-    if (beliefs->workload >= CHANCE_LIKELY &&
+    verdict_reach(probabilities, sensed->readings->table, diagnosis);
+    if (beliefs->workload >= PROBABILITY_LIKELY &&
         (diagnosis->load == LOAD_NORMAL || diagnosis->load == LOAD_UNMEASURED) &&
         mix_sensor_fired(network_spec, confidences)) {
         diagnosis->load = LOAD_MIX;
     }
-    expert_gaps_warn(network_spec, situation, diagnosis, notices);
+    expert_gaps_warn(network_spec, sensed, diagnosis, notices);
     diagnosis->trained = network.chart->labelled_example_count > 0;
     return true;
 }

@@ -14,9 +14,9 @@ static double workload_score(const EvidenceTable *table) {
                 evidence_table_surprise(table, NULL, SIGNAL_LOAD_MIX));
 }
 
-static double part_score(const Situation *situation, const Element *component) {
-    const CallGraph *graph = situation->input->graph;
-    const EvidenceTable *table = situation->readings->table;
+static double part_score(const SensorResults *sensed, const Element *component) {
+    const CallGraph *graph = sensed->input->graph;
+    const EvidenceTable *table = sensed->readings->table;
     size_t c = 0;
     Part part = part_named(component->part);
     if (!call_graph_find(graph, component->tier->name, &c) || part == PART_COUNT) {
@@ -28,23 +28,23 @@ static double part_score(const Situation *situation, const Element *component) {
                                     evidence_table_surprise(table, name, SIGNAL_ERROR_MESSAGES));
 }
 
-static double sensor_read(const Element *sensor, const Situation *situation) {
+static double sensor_read(const Element *sensor, const SensorResults *sensed) {
     if (!sensor->generic) {
-        return declared_sense(&sensor->sensor, situation->input, situation->readings);
+        return declared_sense(&sensor->sensor, sensed->input, sensed->readings);
     }
     const Element *watched = sensor->arcs[0].from;
     return confidence_of_score(watched->kind == ELEMENT_WORKLOAD
-                                   ? workload_score(situation->readings->table)
-                                   : part_score(situation, watched));
+                                   ? workload_score(sensed->readings->table)
+                                   : part_score(sensed, watched));
 }
 
 /* Each sensor that has something to read becomes a row. */
-static void sensors_tabulate(const NetworkSpec *network_spec, const Situation *situation) {
+static void sensors_tabulate(const NetworkSpec *network_spec, const SensorResults *sensed) {
     for (size_t i = 0; i < network_spec->elements->len; i++) {
         const Element *sensor = network_spec_element(network_spec, i);
-        double confidence = element_is_live_sensor(sensor) ? sensor_read(sensor, situation) : NAN;
+        double confidence = element_is_live_sensor(sensor) ? sensor_read(sensor, sensed) : NAN;
         if (!isnan(confidence)) {
-            evidence_table_add(situation->readings->table,
+            evidence_table_add(sensed->readings->table,
                                &(EvidenceRow){.signal = SIGNAL_DECLARED,
                                               .series = (char *)sensor->name,
                                               .unit = UNIT_NONE,
@@ -60,14 +60,14 @@ static void confidences_read(const EvidenceTable *table, GArray *confidences) {
     for (guint i = 0; i < table->rows->len; i++) {
         const EvidenceRow *row = evidence_row(table, i);
         if (row->signal == SIGNAL_DECLARED) {
-            chances_add(confidences, row->series, row->size);
+            probabilities_add(confidences, row->series, row->size);
         }
     }
-    chances_sort(confidences);
+    probabilities_sort(confidences);
 }
 
-void expert_sensors_read(const NetworkSpec *network_spec, const Situation *situation,
+void expert_sensors_read(const NetworkSpec *network_spec, const SensorResults *sensed,
                          GArray *confidences) {
-    sensors_tabulate(network_spec, situation);
-    confidences_read(situation->readings->table, confidences);
+    sensors_tabulate(network_spec, sensed);
+    confidences_read(sensed->readings->table, confidences);
 }

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/belief/network_spec.h"
-#include "engine/diagnosis/situation.h"
+#include "engine/diagnosis/sensor_results.h"
 
-/* Adds a row to the situation's table for each, and fills `confidences` as in Confidences. */
-void expert_sensors_read(const NetworkSpec *network_spec, const Situation *situation,
+/* Adds a row to the table of evidence for each, and fills `confidences` as in Confidences. */
+void expert_sensors_read(const NetworkSpec *network_spec, const SensorResults *sensed,
                          GArray *confidences);

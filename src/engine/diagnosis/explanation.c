@@ -146,7 +146,8 @@ static char *rival_format(const Diagnosis *diagnosis, const Explanation *explana
     }
     const Suspect *first = (const Suspect *)diagnosis->suspects->data;
     bool blames = diagnosis->verdict == VERDICT_FAULT || diagnosis->verdict == VERDICT_ENVIRONMENT;
-    if (!blames || diagnosis->suspects->len == 0 || explanation->probability >= CHANCE_LIKELY ||
+    if (!blames || diagnosis->suspects->len == 0 ||
+        explanation->probability >= PROBABILITY_LIKELY ||
         g_str_equal(first->component, explanation->component)) {
         return NULL;
     }

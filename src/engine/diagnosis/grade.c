@@ -24,10 +24,10 @@ static size_t component_count(const Truth *truth) {
     return count;
 }
 
-static bool is_among(const GArray *chances, size_t first, const char *name) {
+static bool is_among(const GArray *probabilities, size_t first, const char *name) {
     bool found = false;
-    for (size_t i = 0; i < MIN(first, chances_likely(chances)); i++) {
-        found |= same_name(g_array_index(chances, NamedProbability, i).name, name);
+    for (size_t i = 0; i < MIN(first, probabilities_likely(probabilities)); i++) {
+        found |= same_name(g_array_index(probabilities, NamedProbability, i).name, name);
     }
     return found;
 }
@@ -41,7 +41,7 @@ static bool origin_is_found(const Diagnosis *diagnosis, const Truth *truth, Orig
     for (size_t i = 0; i < MIN(component_count(truth), diagnosis->suspects->len); i++) {
         const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
         found |= same_name(suspect->component, origin.component) &&
-                 (i == 0 || suspect->probability >= CHANCE_LIKELY) &&
+                 (i == 0 || suspect->probability >= PROBABILITY_LIKELY) &&
                  (!origin.part || is_a_change(origin) || same_name(suspect->part, origin.part) ||
                   is_among(suspect->parts, origins_in(truth, origin.component), origin.part));
     }
@@ -67,17 +67,17 @@ char *diagnosis_answer(const Diagnosis *diagnosis) {
     Truth said = {0};
     for (size_t i = 0; i < diagnosis->suspects->len; i++) {
         const Suspect *suspect = &g_array_index(diagnosis->suspects, Suspect, i);
-        if (i > 0 && suspect->probability < CHANCE_LIKELY) {
+        if (i > 0 && suspect->probability < PROBABILITY_LIKELY) {
             break;
         }
         truth_add(&said, suspect->component, suspect->part, NULL);
-        for (size_t k = 1; k < chances_likely(suspect->parts); k++) {
+        for (size_t k = 1; k < probabilities_likely(suspect->parts); k++) {
             truth_add(&said, suspect->component,
                       g_array_index(suspect->parts, NamedProbability, k).name, NULL);
         }
     }
     g_autofree char *places = truth_format(&said);
-    return chances_likely(diagnosis->problems) > 0
+    return probabilities_likely(diagnosis->problems) > 0
                ? g_strdup_printf("%s (%s)",
                                  g_array_index(diagnosis->problems, NamedProbability, 0).name,
                                  places)

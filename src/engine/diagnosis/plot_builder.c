@@ -107,8 +107,8 @@ static int likeliest_first(const void *a, const void *b, void *beliefs) {
 }
 
 /* The likeliest and the SLO's own, then their neighbours, breadth first, then the rest. */
-static Selection components_select(const Situation *situation, const Beliefs *beliefs) {
-    const CallGraph *graph = situation->input->graph;
+static Selection components_select(const SensorResults *sensed, const Beliefs *beliefs) {
+    const CallGraph *graph = sensed->input->graph;
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(size_t));
     for (size_t c = 0; c < graph->count; c++) {
         g_array_append_val(order, c);
@@ -119,7 +119,7 @@ static Selection components_select(const Situation *situation, const Beliefs *be
     selection_add(&selection, (IndexList){ranked, MIN(graph->count, LEADING_COMPONENTS)});
     size_t subject = 0;
     bool watched =
-        situation->objective && call_graph_find(graph, situation->objective->component, &subject);
+        sensed->objective && call_graph_find(graph, sensed->objective->component, &subject);
     selection_add(&selection, (IndexList){&subject, watched});
     for (size_t i = 0; i < selection.count; i++) {
         selection_add(&selection, graph->components[selection.items[i]].callers);
@@ -129,15 +129,16 @@ static Selection components_select(const Situation *situation, const Beliefs *be
     return selection;
 }
 
-static void topology_draw(PlotData *plot_data, const Situation *situation, const Beliefs *beliefs) {
-    const CallGraph *graph = situation->input->graph;
-    Selection selection = components_select(situation, beliefs);
+static void topology_draw(PlotData *plot_data, const SensorResults *sensed,
+                          const Beliefs *beliefs) {
+    const CallGraph *graph = sensed->input->graph;
+    Selection selection = components_select(sensed, beliefs);
     for (size_t i = 0; i < selection.count; i++) {
         size_t c = selection.items[i];
         const Component *component = &graph->components[c];
         ShownComponent shown = {g_strdup(component->name), (float)beliefs->origins[c].faulty,
-                                situation->objective &&
-                                    component->name == situation->objective->component};
+                                sensed->objective &&
+                                    component->name == sensed->objective->component};
         g_array_append_val(plot_data->components, shown);
         for (size_t k = 0; k < component->callees.count; k++) {
             size_t callee = component->callees.items[k];
@@ -151,9 +152,9 @@ static void topology_draw(PlotData *plot_data, const Situation *situation, const
     plot_data->omitted = graph->count - selection.count;
 }
 
-void plot_data_gather(PlotData *plot_data, const Situation *situation, const Beliefs *beliefs,
+void plot_data_gather(PlotData *plot_data, const SensorResults *sensed, const Beliefs *beliefs,
                       const Objective *objective, const GArray *symptoms) {
-    const SensorInput *input = situation->input;
+    const SensorInput *input = sensed->input;
     TimeRange view = view_choose(input);
     stretches_find(input->observations->frame, input->baseline, plot_data->baseline);
     if (objective) {
@@ -163,5 +164,5 @@ void plot_data_gather(PlotData *plot_data, const Situation *situation, const Bel
         Curve curve = symptom_draw(input, &g_array_index(symptoms, Symptom, i), view);
         g_array_append_val(plot_data->evidence, curve);
     }
-    topology_draw(plot_data, situation, beliefs);
+    topology_draw(plot_data, sensed, beliefs);
 }

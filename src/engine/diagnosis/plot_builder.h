@@ -3,8 +3,8 @@
 
 #include "engine/belief/beliefs.h"
 #include "engine/diagnosis/plot_data.h"
-#include "engine/diagnosis/situation.h"
+#include "engine/diagnosis/sensor_results.h"
 
 /* Fills new plot data. `objective` may be NULL; `symptoms` is of Symptom. */
-void plot_data_gather(PlotData *plot_data, const Situation *situation, const Beliefs *beliefs,
+void plot_data_gather(PlotData *plot_data, const SensorResults *sensed, const Beliefs *beliefs,
                       const Objective *objective, const GArray *symptoms);

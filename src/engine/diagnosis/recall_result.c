@@ -2,16 +2,15 @@
 
 #include "engine/recall/signature_builder.h"
 
-void diagnosis_sign_and_recall(Diagnosis *diagnosis, const Situation *situation,
+void diagnosis_sign_and_recall(Diagnosis *diagnosis, const SensorResults *sensed,
                                const DiagnoseOptions *options) {
-    if (!options->memory) {
+    if (!options->past) {
         return;
     }
     g_array_unref(diagnosis->signature);
-    diagnosis->signature =
-        signature_of_incident(situation->input, situation->readings, options->aliases);
+    diagnosis->signature = signature_of_incident(sensed->input, sensed->readings, options->aliases);
     g_array_unref(diagnosis->epochs);
-    diagnosis->epochs = signatures_of_epochs(situation->input, situation->readings,
-                                             options->aliases, MOST_SIGNED_EPOCHS);
-    diagnosis_recall(diagnosis, options->memory);
+    diagnosis->epochs =
+        signatures_of_epochs(sensed->input, sensed->readings, options->aliases, MOST_SIGNED_EPOCHS);
+    diagnosis_recall(diagnosis, options->past);
 }

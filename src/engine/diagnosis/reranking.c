@@ -23,7 +23,7 @@ static void changes_reweigh(Diagnosis *diagnosis, const Ranking *ranking) {
     NotedChange *changes = (NotedChange *)diagnosis->changes->data;
     for (guint i = 0; i < diagnosis->changes->len; i++) {
         const char *component = changes[i].change.component;
-        bool is_blamed = diagnosis->verdict == VERDICT_FAULT && blame >= CHANCE_LIKELY &&
+        bool is_blamed = diagnosis->verdict == VERDICT_FAULT && blame >= PROBABILITY_LIKELY &&
                          (!component || g_str_equal(component, cause));
         double most = component ? belief_in(ranking, component).environment : blame;
         NotedChange noted = {changes[i].change,

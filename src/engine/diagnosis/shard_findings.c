@@ -31,21 +31,22 @@ void question_clear(ShardQuestion *question) {
     g_array_unref(question->lead_in);
 }
 
-Findings *findings_new(void) {
-    Findings *findings = g_new(Findings, 1);
-    *findings = (Findings){evidence_table_new(),
-                           array_new(sizeof(SeriesFinding), symptom_clear), /* its first member */
-                           array_new(sizeof(Evidence), NULL),
-                           array_new(sizeof(Call), NULL),
-                           array_new(sizeof(Placement), NULL),
-                           changes_new(),
-                           blind_spots_new(),
-                           ensemble_new(),
-                           affected_new()};
+ShardFindings *findings_new(void) {
+    ShardFindings *findings = g_new(ShardFindings, 1);
+    *findings =
+        (ShardFindings){evidence_table_new(),
+                        array_new(sizeof(SeriesFinding), symptom_clear), /* its first member */
+                        array_new(sizeof(Evidence), NULL),
+                        array_new(sizeof(Call), NULL),
+                        array_new(sizeof(Placement), NULL),
+                        changes_new(),
+                        blind_spots_new(),
+                        ensemble_new(),
+                        affected_new()};
     return findings;
 }
 
-void findings_free(Findings *findings) {
+void findings_free(ShardFindings *findings) {
     if (findings) {
         evidence_table_free(findings->table);
         g_array_unref(findings->series);
@@ -75,7 +76,7 @@ void symptom_blur(Symptom *symptom) {
 
 typedef struct {
     const SensorInput *input;
-    Findings *findings;
+    ShardFindings *findings;
     GHashTable *places; /* from a series to its place in the findings + 1 */
 } FindingsBuilder;
 
@@ -197,7 +198,7 @@ static void components_include(const FindingsBuilder *builder) {
     }
 }
 
-static void surroundings_include(Findings *findings, const SensorInput *input) {
+static void surroundings_include(ShardFindings *findings, const SensorInput *input) {
     const Observations *observations = input->observations;
     for (size_t i = 0; i < topology_call_count(observations->calls); i++) {
         Call call = topology_call(observations->calls, i);
@@ -216,7 +217,7 @@ static void surroundings_include(Findings *findings, const SensorInput *input) {
     }
 }
 
-Findings *findings_gather(const SensorInput *input, const Readings *readings) {
+ShardFindings *findings_gather(const SensorInput *input, const Readings *readings) {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     FindingsBuilder builder = {input, findings_new(), places};
     evidence_include(&builder, readings);
@@ -232,7 +233,7 @@ Findings *findings_gather(const SensorInput *input, const Readings *readings) {
 }
 
 /* Only the lead will know the suspects, but they have strong evidence, which comes first. */
-static void affected_include(Findings *findings, const SensorInput *input) {
+static void affected_include(ShardFindings *findings, const SensorInput *input) {
     AffectedQuery query = {input->observations, input->graph, input->baseline,
                            .incident = input->incident};
     g_autoptr(GHashTable) sliced = g_hash_table_new(NULL, NULL);
@@ -257,8 +258,8 @@ static EpochSet epochs_within(const Frame *frame, const GArray *stretches) {
     return epoch_set_from_flags(chosen, frame_epoch_count(frame));
 }
 
-Findings *question_answer(const ShardQuestion *question, const Observations *observations,
-                          const DiagnoseOptions *options) {
+ShardFindings *question_answer(const ShardQuestion *question, const Observations *observations,
+                               const DiagnoseOptions *options) {
     const Frame *frame = observations->frame;
     g_auto(EpochSet) incident = epochs_within(frame, question->incident);
     if (incident.count == 0) {
@@ -292,7 +293,7 @@ Findings *question_answer(const ShardQuestion *question, const Observations *obs
     g_autoptr(Attributions) attributions = attribute_window(&request);
     input.attributions = attributions;
     g_auto(Readings) readings = sensors_read(&input);
-    Findings *findings = findings_gather(&input, &readings);
+    ShardFindings *findings = findings_gather(&input, &readings);
     affected_include(findings, &input);
     evidence_table_free(findings->table);
     findings->table = g_steal_pointer(&readings.table);

@@ -7,7 +7,7 @@
 
 #include "engine/diagnosis/diagnose_options.h"
 #include "engine/diagnosis/diagnosis.h"
-#include "engine/diagnosis/situation.h"
+#include "engine/diagnosis/sensor_results.h"
 
 /* Owns its members. */
 typedef struct {
@@ -45,26 +45,27 @@ typedef struct {
     GArray *blind_spots;  /* BlindSpot */
     Ensemble *learned;    /* as in Attributions */
     GArray *affected;     /* Affected: of the components that moved most. Empty for the lead */
-} Findings;
+} ShardFindings;
 
 /* Empty, with arrays that zero their new elements. */
-Findings *findings_new(void);
-void findings_free(Findings *findings);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)
+ShardFindings *findings_new(void);
+void findings_free(ShardFindings *findings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ShardFindings, findings_free)
 
 /* Without the rows. */
-Findings *findings_gather(const SensorInput *input, const Readings *readings);
+ShardFindings *findings_gather(const SensorInput *input, const Readings *readings);
 
 /* Runs the sensors on a shard's observations; NULL if they have no epoch of the incident. Pure. */
-Findings *question_answer(const ShardQuestion *question, const Observations *observations,
-                          const DiagnoseOptions *options);
+ShardFindings *question_answer(const ShardQuestion *question, const Observations *observations,
+                               const DiagnoseOptions *options);
 
 /* Rounds its trend to the eight heights of a sparkline, so that it holds no samples. */
 void symptom_blur(Symptom *symptom);
 
 /* How a shard reaches the others of its instance. Thread-safe. */
 struct Peers {
-    /* Adds each other shard's Findings, or else a BlindSpot. Fails only if it is interrupted. */
+    /* Adds each other shard's ShardFindings, or else a BlindSpot. Fails only if it is interrupted.
+     */
     bool (*ask)(Peers *peers, const ShardQuestion *question, GPtrArray *findings,
                 GArray *blind_spots, GError **error);
     /* A segmentation notice: a model explains the violations before `end`. */

@@ -10,7 +10,7 @@
 #include "engine/sensors/replicas.h"
 
 struct ShardMerge {
-    GPtrArray *findings; /* Findings; the lead's first */
+    GPtrArray *findings; /* ShardFindings; the lead's first */
     const SensorInput *lead;
     Observations *observations;
     GPtrArray *origins; /* per series: its SeriesFinding */
@@ -42,7 +42,7 @@ void shard_merge_free(ShardMerge *merge) {
     }
 }
 
-static void series_merge(ShardMerge *merge, const Findings *findings) {
+static void series_merge(ShardMerge *merge, const ShardFindings *findings) {
     Frame *frame = merge->observations->frame;
     size_t first = frame_series_count(frame);
     g_autofree size_t *places = g_new(size_t, findings->series->len);
@@ -64,7 +64,7 @@ static void series_merge(ShardMerge *merge, const Findings *findings) {
     }
 }
 
-static void surroundings_merge(ShardMerge *merge, const Findings *findings) {
+static void surroundings_merge(ShardMerge *merge, const ShardFindings *findings) {
     Observations *whole = merge->observations;
     for (guint i = 0; i < findings->calls->len; i++) {
         Call call = g_array_index(findings->calls, Call, i);
@@ -111,7 +111,7 @@ static void series_describe(ShardMerge *merge) {
     }
 }
 
-static void rows_merge(ShardMerge *merge, const Findings *findings) {
+static void rows_merge(ShardMerge *merge, const ShardFindings *findings) {
     for (guint i = 0; i < findings->table->rows->len; i++) {
         const EvidenceRow *row = evidence_row(findings->table, i);
         if (row->component) { /* the load is the lead's to judge */
@@ -120,7 +120,7 @@ static void rows_merge(ShardMerge *merge, const Findings *findings) {
     }
 }
 
-static void affected_merge(ShardMerge *merge, const Findings *findings) {
+static void affected_merge(ShardMerge *merge, const ShardFindings *findings) {
     guint earlier = merge->affected->len;
     for (guint i = 0; i < findings->affected->len; i++) {
         const Affected *slice = &g_array_index(findings->affected, Affected, i);
@@ -137,8 +137,8 @@ const GArray *shard_merge_affected(const ShardMerge *merge) {
     return merge->affected;
 }
 
-static ShardMerge *merge_open(const Situation *situation) {
-    const SensorInput *lead = situation->input;
+static ShardMerge *merge_open(const SensorResults *sensed) {
+    const SensorInput *lead = sensed->input;
     const Frame *frame = lead->observations->frame;
     ShardMerge *merge = g_new(ShardMerge, 1);
     *merge = (ShardMerge){
@@ -149,10 +149,10 @@ static ShardMerge *merge_open(const Situation *situation) {
         .attributions = {g_array_new(false, false, sizeof(SeriesAttribution)), ensemble_new(), 0},
         .no_attributions = g_new0(int8_t, lead->incident->count),
         .readings = {.evidence = g_array_new(false, false, sizeof(Evidence)),
-                     .table = situation->readings->table},
+                     .table = sensed->readings->table},
         .input = *lead,
         .affected = g_array_new(false, false, sizeof(Affected))};
-    g_ptr_array_add(merge->findings, findings_gather(lead, situation->readings));
+    g_ptr_array_add(merge->findings, findings_gather(lead, sensed->readings));
     merge->observations->frame = frame_new(frame_step(frame));
     for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch++) {
         frame_add_epoch(merge->observations->frame, frame_epoch_start(frame, epoch));
@@ -162,8 +162,8 @@ static ShardMerge *merge_open(const Situation *situation) {
 
 ShardMerge *shard_merge_new(const DiagnoseOptions *options, const char *objective,
                             const EpochSet *recent, const Cycle *cycle, const EpochSet *lead_in,
-                            Situation *situation, GError **error) {
-    const SensorInput *lead = situation->input;
+                            SensorResults *sensed, GError **error) {
+    const SensorInput *lead = sensed->input;
     const Frame *frame = lead->observations->frame;
     g_auto(ShardQuestion) question = question_make();
     question.time = lead->time;
@@ -173,7 +173,7 @@ ShardMerge *shard_merge_new(const DiagnoseOptions *options, const char *objectiv
     epoch_set_stretches(recent, frame, frame_step(frame), question.recent);
     epoch_set_stretches(&cycle->epochs, frame, frame_step(frame), question.earlier);
     epoch_set_stretches(lead_in, frame, frame_step(frame), question.lead_in);
-    g_autoptr(ShardMerge) merge = merge_open(situation);
+    g_autoptr(ShardMerge) merge = merge_open(sensed);
     if (!options->peers->ask(options->peers, &question, merge->findings,
                              merge->observations->blind_spots, error)) {
         return NULL;
@@ -192,8 +192,8 @@ ShardMerge *shard_merge_new(const DiagnoseOptions *options, const char *objectiv
     merge->input.shifts = merge->shifts;
     merge->input.in_objective = merge->in_objective;
     merge->input.attributions = &merge->attributions;
-    situation->input = &merge->input;
-    situation->readings = &merge->readings;
+    sensed->input = &merge->input;
+    sensed->readings = &merge->readings;
     return g_steal_pointer(&merge);
 }
 

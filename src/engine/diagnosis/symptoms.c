@@ -32,9 +32,9 @@ static int candidate_compare(const void *a, const void *b) {
     return x->rank != y->rank ? (x->rank < y->rank ? 1 : -1) : strcmp(x->name, y->name);
 }
 
-static double relevance(const Situation *situation, const Beliefs *beliefs, Verdict verdict,
+static double relevance(const SensorResults *sensed, const Beliefs *beliefs, Verdict verdict,
                         const Evidence *evidence) {
-    const SensorInput *input = situation->input;
+    const SensorInput *input = sensed->input;
     const OriginBelief *belief = &beliefs->origins[input->graph->component_of[evidence->series]];
     Role role = input->observations->meanings[evidence->series].role;
     if (evidence->signal == SIGNAL_SILENCE) { /* its requests say it best */
@@ -60,18 +60,18 @@ static double relevance(const Situation *situation, const Beliefs *beliefs, Verd
     }
 }
 
-static GArray *candidates_rank(const Situation *situation, const Beliefs *beliefs,
+static GArray *candidates_rank(const SensorResults *sensed, const Beliefs *beliefs,
                                Verdict verdict) {
-    const SensorInput *input = situation->input;
-    const GArray *all = situation->readings->evidence;
+    const SensorInput *input = sensed->input;
+    const GArray *all = sensed->readings->evidence;
     GArray *candidates = g_array_new(false, false, sizeof(RankedSymptom));
     g_autofree bool *off_path =
-        bystanders_of_objective(input->observations, input->graph, situation->objective);
+        bystanders_of_objective(input->observations, input->graph, sensed->objective);
     for (size_t i = 0; i < all->len; i++) {
         const Evidence *evidence = &g_array_index(all, Evidence, i);
         RankedSymptom candidate = {
             evidence, frame_series(input->observations->frame, evidence->series)->name,
-            log1p(fabs(evidence->score)) * relevance(situation, beliefs, verdict, evidence)};
+            log1p(fabs(evidence->score)) * relevance(sensed, beliefs, verdict, evidence)};
         size_t c = input->graph->component_of[evidence->series];
         const Component *component = &input->graph->components[c];
         bool suspected = beliefs->origins[c].faulty >= NEIGHBOUR;
@@ -154,13 +154,13 @@ static bool is_said(const GArray *symptoms, const Symptom *symptom) {
     return is;
 }
 
-void symptoms_select(const Situation *situation, const Beliefs *beliefs, Diagnosis *diagnosis) {
-    g_autoptr(GArray) candidates = candidates_rank(situation, beliefs, diagnosis->verdict);
+void symptoms_select(const SensorResults *sensed, const Beliefs *beliefs, Diagnosis *diagnosis) {
+    g_autoptr(GArray) candidates = candidates_rank(sensed, beliefs, diagnosis->verdict);
     g_autoptr(GHashTable) shown = g_hash_table_new(NULL, NULL); /* two sensors may give a series */
     for (size_t i = 0; i < candidates->len && diagnosis->symptoms->len < MOST_SYMPTOMS; i++) {
         const RankedSymptom *candidate = &g_array_index(candidates, RankedSymptom, i);
         if (candidate->rank > 0 && g_hash_table_add(shown, (char *)candidate->name)) {
-            Symptom symptom = symptom_of(situation->input, candidate->evidence);
+            Symptom symptom = symptom_of(sensed->input, candidate->evidence);
             if (is_said(diagnosis->symptoms, &symptom)) {
                 symptom_clear(&symptom);
             } else {

@@ -11,13 +11,13 @@ static Verdict verdict_of(const double probabilities[VERDICT_COUNT], const GArra
     if (probabilities[VERDICT_FAULT] >= FAULT_DESPITE_INPUT) {
         return VERDICT_FAULT;
     }
-    if (probabilities[VERDICT_WORKLOAD] >= CHANCE_LIKELY) {
+    if (probabilities[VERDICT_WORKLOAD] >= PROBABILITY_LIKELY) {
         return VERDICT_WORKLOAD;
     }
-    if (probabilities[VERDICT_ENVIRONMENT] >= CHANCE_LIKELY) {
+    if (probabilities[VERDICT_ENVIRONMENT] >= PROBABILITY_LIKELY) {
         return VERDICT_ENVIRONMENT;
     }
-    if (fmax(probabilities[VERDICT_FAULT], lead) >= CHANCE_LIKELY) {
+    if (fmax(probabilities[VERDICT_FAULT], lead) >= PROBABILITY_LIKELY) {
         return VERDICT_FAULT;
     }
     Verdict likeliest = VERDICT_NONE;
@@ -32,7 +32,7 @@ static void load_describe(const EvidenceTable *table, double probability, Diagno
     double score = load ? load->standing : 0;
     double mix = evidence_table_surprise(table, NULL, SIGNAL_LOAD_MIX);
     bool measured = load && load->series == NULL;
-    bool is_cause = probability >= CHANCE_LIKELY || diagnosis->verdict == VERDICT_WORKLOAD;
+    bool is_cause = probability >= PROBABILITY_LIKELY || diagnosis->verdict == VERDICT_WORKLOAD;
     diagnosis->workload_probability = probability;
     diagnosis->load_ratio = measured ? load->incident : NAN;
     if (is_cause && mix >= MAX(SCORE_NOTABLE, load && load->incident > 1 ? score : 0)) {

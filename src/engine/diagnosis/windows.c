@@ -290,8 +290,8 @@ static EpochSet candidates_find(const Windows *windows) {
     EpochSet all = baseline_candidates(windows->frame, windows->states, windows->avoided);
     const char *instance = options->instance ? options->instance : DEFAULT_INSTANCE;
     g_autoptr(GArray) avoided = g_array_copy(windows->avoided);
-    for (size_t i = 0; options->memory && i < options->memory->len; i++) {
-        const PastIncident *past = memory_incident(options->memory, i);
+    for (size_t i = 0; options->past && i < options->past->len; i++) {
+        const PastIncident *past = past_incident_at(options->past, i);
         if (!past->healthy && g_str_equal(past->instance, instance)) {
             g_array_append_val(avoided, past->time);
         }

@@ -38,7 +38,8 @@ bool binding_init(Binding *binding, const Model *model, Columns *columns) {
 static SampleTable *gather(const Columns *columns, const GArray *members,
                            const TrainingWindow *window) {
     const EpochSet *epochs = window->epochs;
-    SampleTable *sample = sample_new(members->len, epochs[HEALTHY].count, epochs[VIOLATING].count);
+    SampleTable *sample =
+        sample_table_new(members->len, epochs[HEALTHY].count, epochs[VIOLATING].count);
     for (size_t member = 0; member < members->len; member++) {
         size_t column = g_array_index(members, size_t, member);
         sample->families[member] = columns_family(columns, column);
@@ -46,7 +47,7 @@ static SampleTable *gather(const Columns *columns, const GArray *members,
         size_t row = 0;
         for (int state = 0; state < CLASS_COUNT; state++) {
             for (size_t i = 0; i < epochs[state].count; i++) {
-                *sample_at(sample, member, row++) =
+                *sample_table_at(sample, member, row++) =
                     columns_value(columns, column, epochs[state].epochs[i]);
             }
         }

@@ -17,7 +17,7 @@ struct Columns {
     size_t count;
     size_t own_count;
     bool *excluded;
-    GArray *entries; /* Entry. These two are made when first needed */
+    GArray *entries; /* ColumnName. These two are made when first needed */
     HashIndex *indexes[MATCH_COUNT];
 };
 

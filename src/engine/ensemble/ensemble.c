@@ -6,7 +6,7 @@
 static const double MAX_FALSE_ALARM_RATE = 0.3;
 
 struct Ensemble {
-    GPtrArray *members; /* Member */
+    GPtrArray *members; /* EnsembleMember */
     GHashTable *by_id;  /* a set of the same, each of which starts with its id */
 };
 

@@ -52,7 +52,7 @@ typedef struct {
 
 typedef struct {
     const SampleTable *sample;
-    GArray *columns;    /* Column: those that are candidates in some fold */
+    GArray *columns;    /* CandidateColumn: those that are candidates in some fold */
     int16_t *shortfall; /* per row: the margin, less the chosen terms' support */
     double candidate_z_squared;
     double best_term_z_squared;
@@ -139,8 +139,9 @@ static bool find_columns(ForwardSelection *search) {
         for (size_t fold = 0; index % SAMPLE_LANES == 0 && fold < FOLD_COUNT; fold++) {
             for (int state = 0; state < CLASS_COUNT; state++) {
                 size_t first = block_start(sample, state, fold);
-                sample_sum_rows(sample, index / SAMPLE_LANES, first,
-                                block_start(sample, state, fold + 1) - first, &sums[fold][state]);
+                sample_table_sum_rows(sample, index / SAMPLE_LANES, first,
+                                      block_start(sample, state, fold + 1) - first,
+                                      &sums[fold][state]);
             }
         }
         CandidateColumn column = {
@@ -230,7 +231,7 @@ static CandidateColumn *best_column(const ForwardSelection *search,
 /* Selects and fits without the fold's rows, and leaves their support in the shortfall. */
 static void select_terms(const ForwardSelection *search, size_t fold, Induction *induction) {
     const SampleTable *sample = search->sample;
-    size_t row_count = sample_row_count(sample);
+    size_t row_count = sample_table_row_count(sample);
     for (size_t i = 0; i < search->columns->len; i++) {
         fit_column(search, &g_array_index(search->columns, CandidateColumn, i), fold);
     }
@@ -291,7 +292,7 @@ bool induce(const SampleTable *sample, size_t rival_count, Induction *induction)
     if (!find_columns(&search)) {
         return false;
     }
-    size_t row_count = sample_row_count(sample);
+    size_t row_count = sample_table_row_count(sample);
     g_autofree float *values = g_new(float, columns->len *row_count);
     g_autofree int16_t *supports = g_new(int16_t, (columns->len + 1) * row_count);
     search.shortfall = supports + columns->len * row_count;
@@ -299,7 +300,7 @@ bool induce(const SampleTable *sample, size_t rival_count, Induction *induction)
         CandidateColumn *column = &g_array_index(columns, CandidateColumn, i);
         column->values = values + i * row_count;
         column->support = supports + i * row_count;
-        const float *source = sample_at(sample, column->column, 0);
+        const float *source = sample_table_at(sample, column->column, 0);
         for (size_t row = 0; row < row_count; row++) {
             column->values[row] = source[row * SAMPLE_LANES];
         }

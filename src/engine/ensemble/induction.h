@@ -4,7 +4,7 @@
 
 #include "engine/ensemble/confusion.h"
 #include "engine/ensemble/model.h"
-#include "engine/ensemble/sample.h"
+#include "engine/ensemble/sample_table.h"
 
 /* Huang et al. leave both open. */
 enum { MIN_CLASS_EPOCHS = 10 };

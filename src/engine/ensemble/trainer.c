@@ -60,13 +60,13 @@ typedef enum {
     STAGE_DEPENDENCIES,
     STAGE_DEPENDENCIES_LATEST,
     STAGE_COUNT,
-} Stage;
+} RoundStage;
 
 typedef struct {
     int state; /* these three are as when it began */
     size_t healthy_count;
     size_t violating_count;
-    Stage stage;
+    RoundStage stage;
     size_t served; /* of the queue */
     size_t admitted_count;
     bool explained;
@@ -300,7 +300,7 @@ static void queue_narrow(const Trainer *trainer) {
     g_array_set_size(trainer->queue, kept);
 }
 
-static void stage_begin(Trainer *trainer, Stage stage) {
+static void stage_begin(Trainer *trainer, RoundStage stage) {
     trainer->round.stage = stage;
     trainer->round.served = 0;
     if (is_on_latest(&trainer->round)) {

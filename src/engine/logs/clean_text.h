@@ -1,7 +1,7 @@
 /* engine/logs/clean_text.h: a line without what only a terminal or a word processor would see. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* Whether it may have any: it has an escape, or a byte that is not ASCII. */
 bool text_needs_cleaning(Slice text);

@@ -1,7 +1,7 @@
 /* engine/logs/level.h: how grave a record is. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 typedef enum {
     LEVEL_UNKNOWN,

@@ -13,7 +13,7 @@ typedef struct {
 } CandidateRule;
 
 struct LineRules {
-    GArray *all; /* Candidate */
+    GArray *all; /* CandidateRule */
     bool *seen;  /* per format: a line has fitted it */
     bool has_unprefixed;
     Matcher *matcher;

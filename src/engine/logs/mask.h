@@ -1,7 +1,7 @@
 /* engine/logs/mask.h: from a skeleton to text in which all that looks variable is <*>. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 #define MASK "<*>"
 

@@ -1,7 +1,7 @@
 /* engine/logs/message_words.h: what the words of a message say about it. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* "TypeError", "java.io.IOException". */
 bool word_names_exception(Slice word);

@@ -5,7 +5,7 @@
  * secrets. The caller frees every result. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* Not thread-safe. */
 typedef struct Redactor Redactor;

@@ -1,7 +1,7 @@
 /* engine/logs/secrets.h: hiding the tokens, passwords and e-mail addresses in a piece of log. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 #define SECRET_MASK "***"
 /* Takes a secret's place in text that will be read again, and is masked as the secret would be. */

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
+#include "base/slice.h"
 #include "engine/logs/log_options.h"
-#include "engine/logs/slice.h"
 
 typedef struct {
     Slice text;

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* A skeleton is cut to this length: the start of a message is what tells its kind. */
 enum { SKELETON_BYTES = 384 };

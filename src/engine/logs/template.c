@@ -8,7 +8,7 @@ enum {
     EXAMPLE_BYTES = 1024, /* a long line, or the top of a stack trace */
 };
 
-static void example_clear(Example *example) {
+static void example_clear(LogExample *example) {
     if (example->text) {
         g_string_free(g_steal_pointer(&example->text), true);
     }
@@ -59,7 +59,7 @@ Occurrences *template_occurrences(LogTemplate *template, const char *component) 
 static void take_examples(Occurrences *occurrences, Occurrences *other) {
     size_t taken = 0;
     for (size_t i = 0; i < TEMPLATE_EXAMPLES && other->examples[taken].text; i++) {
-        Example *example = &occurrences->examples[i];
+        LogExample *example = &occurrences->examples[i];
         if (!example->text || (i > 0 && other->count > occurrences->count)) {
             example_clear(example);
             *example = other->examples[taken];
@@ -95,9 +95,9 @@ LogTemplate *template_excerpt(const LogTemplate *template, TimeRange keep) {
         to->span = time_range_intersection(from->span, keep);
         to->worst_status = from->worst_status;
         to->has_exception = from->has_exception;
-        Example *next = to->examples;
-        for (const Example *example = from->examples; example < from->examples + TEMPLATE_EXAMPLES;
-             example++) {
+        LogExample *next = to->examples;
+        for (const LogExample *example = from->examples;
+             example < from->examples + TEMPLATE_EXAMPLES; example++) {
             if (example->text) {
                 *next = *example;
                 next++->text = g_string_new_len(example->text->str, (gssize)example->text->len);
@@ -162,7 +162,8 @@ void occurrences_add(Occurrences *occurrences, const LogRecord *record, uint32_t
     }
     bool passed_a_power = (before ^ number) > before;
     if (passed_a_power) {
-        Example *example = &occurrences->examples[before == 0 ? 0 : 1 + g_bit_storage(number) % 2];
+        LogExample *example =
+            &occurrences->examples[before == 0 ? 0 : 1 + g_bit_storage(number) % 2];
         Slice text = slice_head(record->text, RECORD_TEXT_BYTES);
         example_clear(example);
         example->time = record->time;
@@ -171,10 +172,10 @@ void occurrences_add(Occurrences *occurrences, const LogRecord *record, uint32_t
 }
 
 const char *occurrences_example(const Occurrences *occurrences, TimeRange range) {
-    const Example *nearest = NULL;
+    const LogExample *nearest = NULL;
     TimeMs least = INT64_MAX;
     for (size_t i = 0; i < TEMPLATE_EXAMPLES; i++) {
-        const Example *example = &occurrences->examples[i];
+        const LogExample *example = &occurrences->examples[i];
         TimeMs distance = MAX(0, MAX(range.start - example->time, example->time - range.end + 1));
         if (example->text && distance < least) {
             nearest = example;

@@ -9,7 +9,7 @@ enum { TEMPLATE_EXAMPLES = 3 };
 typedef struct {
     TimeMs time;
     GString *text; /* the start of a real record, as bytes; NULL in an unused place */
-} Example;
+} LogExample;
 
 /* One component's records of one template. */
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     int worst_status;      /* of the requests that they tell of; 0 if of none */
     bool has_exception;
     LogTally *tally;
-    Example examples[TEMPLATE_EXAMPLES];
+    LogExample examples[TEMPLATE_EXAMPLES];
 } Occurrences;
 
 typedef struct LogTemplate {

@@ -13,7 +13,7 @@ enum { FILING_SERIES = 4, SEARCHED_SERIES = 8, LEADERS_PER_SERIES = 64 };
 static const double NEAR_TWINS = 0.9;
 
 typedef struct {
-    const Memory *memory;
+    const PastIncidents *past;
     GHashTable *by_series; /* GArray of the leaders' indexes */
     Probe *probe;
     const PastIncident **compared_with; /* per leader: the last, so that none is compared twice */
@@ -32,7 +32,7 @@ static GArray *leaders_under(Leaders *leaders, const Signature *signature, size_
 }
 
 static void leader_add(Leaders *leaders, size_t index) {
-    const Signature *signature = memory_incident(leaders->memory, index)->signature;
+    const Signature *signature = past_incident_at(leaders->past, index)->signature;
     for (size_t i = 0; i < MIN(signature->len, FILING_SERIES); i++) {
         g_array_append_val(leaders_under(leaders, signature, i), index);
     }
@@ -40,7 +40,7 @@ static void leader_add(Leaders *leaders, size_t index) {
 
 /* 0 unless they are the same problem. */
 static double likeness(const Leaders *leaders, const PastIncident *incident, size_t index) {
-    const PastIncident *leader = memory_incident(leaders->memory, index);
+    const PastIncident *leader = past_incident_at(leaders->past, index);
     double similarity = probe_similarity(leaders->probe, leader->signature);
     bool blamed_apart =
         incident->suspect && leader->suspect && incident->suspect != leader->suspect;
@@ -72,16 +72,16 @@ static bool leader_find(Leaders *leaders, const PastIncident *incident, size_t *
     return best > 0;
 }
 
-const PastIncident **memory_cluster(const Memory *memory) {
+const PastIncident **past_incidents_cluster(const PastIncidents *past) {
     g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_series =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(Probe) probe = probe_new();
-    g_autofree const PastIncident **compared_with = g_new0(const PastIncident *, memory->len);
-    Leaders leaders = {memory, by_series, probe, compared_with};
-    const PastIncident **firsts = g_new0(const PastIncident *, memory->len);
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *incident = memory_incident(memory, i);
+    g_autofree const PastIncident **compared_with = g_new0(const PastIncident *, past->len);
+    Leaders leaders = {past, by_series, probe, compared_with};
+    const PastIncident **firsts = g_new0(const PastIncident *, past->len);
+    for (size_t i = 0; i < past->len; i++) {
+        const PastIncident *incident = past_incident_at(past, i);
         char *label = incident->annotation.label;
         if (label) {
             const PastIncident *first = g_hash_table_lookup(by_label, label);
@@ -90,8 +90,8 @@ const PastIncident **memory_cluster(const Memory *memory) {
             leader_add(&leaders, i);
         }
     }
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *incident = memory_incident(memory, i);
+    for (size_t i = 0; i < past->len; i++) {
+        const PastIncident *incident = past_incident_at(past, i);
         size_t leader = 0;
         if (firsts[i]) {
             continue;

@@ -40,9 +40,9 @@ static void signature_rename(Signature *signature, GHashTable *renamings) {
     }
 }
 
-void memory_follow_merges(Memory *memory, const Observations *observations) {
+void past_incidents_follow_merges(PastIncidents *past, const Observations *observations) {
     g_autoptr(GHashTable) renamings = renamings_find(observations);
-    for (size_t i = 0; g_hash_table_size(renamings) > 0 && i < memory->len; i++) {
-        signature_rename(memory_incident(memory, i)->signature, renamings);
+    for (size_t i = 0; g_hash_table_size(renamings) > 0 && i < past->len; i++) {
+        signature_rename(past_incident_at(past, i)->signature, renamings);
     }
 }

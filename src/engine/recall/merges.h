@@ -2,9 +2,9 @@
  * ones. */
 #pragma once
 
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 #include "engine/system/observations.h"
 
 /* Where a past signature counts a template that `observations` have as part of another, it is made
  * to count that one. */
-void memory_follow_merges(Memory *memory, const Observations *observations);
+void past_incidents_follow_merges(PastIncidents *past, const Observations *observations);

@@ -13,23 +13,23 @@ static const char *nearest_label(const GPtrArray *labelled, const Probe *probe) 
     const char *label = NULL;
     double best = 0;
     for (size_t i = 0; i < labelled->len; i++) {
-        const PastIncident *past = g_ptr_array_index(labelled, i);
-        double similarity = probe_similarity(probe, past->signature);
-        if (similarity > best && probe_confirms(probe, past->signature, similarity)) {
+        const PastIncident *stored = g_ptr_array_index(labelled, i);
+        double similarity = probe_similarity(probe, stored->signature);
+        if (similarity > best && probe_confirms(probe, stored->signature, similarity)) {
             best = similarity;
-            label = past->annotation.label;
+            label = stored->annotation.label;
         }
     }
     return label ? name_intern(label) : NULL;
 }
 
-GArray *phases_find(const Memory *memory, const PastIncident *incident, const GArray *epochs) {
+GArray *phases_find(const PastIncidents *past, const PastIncident *incident, const GArray *epochs) {
     g_autoptr(GPtrArray) labelled = g_ptr_array_new();
-    g_autoptr(GPtrArray) precedents = memory_precedents(memory, incident);
+    g_autoptr(GPtrArray) precedents = past_incidents_precedents(past, incident);
     for (size_t i = 0; i < precedents->len; i++) {
-        const PastIncident *past = precedents->pdata[i];
-        if (past->annotation.label) {
-            g_ptr_array_add(labelled, (PastIncident *)past);
+        const PastIncident *stored = precedents->pdata[i];
+        if (stored->annotation.label) {
+            g_ptr_array_add(labelled, (PastIncident *)stored);
         }
     }
     g_autoptr(Probe) probe = probe_new();

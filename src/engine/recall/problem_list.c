@@ -12,11 +12,11 @@ static int later_first(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
-static GArray *incidents_list(const Memory *memory, const PastIncident **firsts,
+static GArray *incidents_list(const PastIncidents *past, const PastIncident **firsts,
                               const IncidentFilter *filter) {
     GArray *incidents = g_array_new(false, false, sizeof(ListedIncident));
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *incident = memory_incident(memory, i);
+    for (size_t i = 0; i < past->len; i++) {
+        const PastIncident *incident = past_incident_at(past, i);
         ListedIncident listed = {incident, firsts[i] ? firsts[i]->annotation.label : NULL};
         if ((!filter->instance || g_str_equal(filter->instance, incident->instance)) &&
             (time_range_is_empty(filter->time) ||
@@ -58,13 +58,13 @@ static void problem_clear(void *data) {
     g_ptr_array_unref(((Problem *)data)->incidents);
 }
 
-static GArray *problems_gather(const Memory *memory, const PastIncident **firsts,
+static GArray *problems_gather(const PastIncidents *past, const PastIncident **firsts,
                                const GArray *incidents) {
     GArray *problems = array_new(sizeof(Problem), problem_clear);
     g_autoptr(GHashTable) by_first = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < incidents->len; i++) {
         const ListedIncident *listed = &g_array_index(incidents, ListedIncident, i);
-        const PastIncident *first = firsts[listed->incident - memory_incident(memory, 0)];
+        const PastIncident *first = firsts[listed->incident - past_incident_at(past, 0)];
         if (!first) {
             continue;
         }
@@ -85,14 +85,14 @@ static GArray *problems_gather(const Memory *memory, const PastIncident **firsts
 }
 
 /* From each label to the latest of its incidents that has a note. */
-static GHashTable *fixes_gather(const Memory *memory) {
+static GHashTable *fixes_gather(const PastIncidents *past) {
     GHashTable *fixes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *past = memory_incident(memory, i);
-        char *label = past->annotation.note ? past->annotation.label : NULL;
+    for (size_t i = 0; i < past->len; i++) {
+        const PastIncident *stored = past_incident_at(past, i);
+        char *label = stored->annotation.note ? stored->annotation.label : NULL;
         const PastIncident *latest = label ? g_hash_table_lookup(fixes, label) : NULL;
-        if (label && (!latest || past->time.start >= latest->time.start)) {
-            g_hash_table_insert(fixes, label, (PastIncident *)past);
+        if (label && (!latest || stored->time.start >= latest->time.start)) {
+            g_hash_table_insert(fixes, label, (PastIncident *)stored);
         }
     }
     return fixes;
@@ -133,13 +133,13 @@ static void problem_list_narrow(ProblemList *problem_list, GHashTable *fixes,
 }
 
 /* From each label to the sum of its annotations' hashes. */
-static GHashTable *versions_gather(const Memory *memory) {
+static GHashTable *versions_gather(const PastIncidents *past) {
     GHashTable *versions = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < memory->len; i++) {
-        const PastIncident *past = memory_incident(memory, i);
-        const Annotation *said = &past->annotation;
+    for (size_t i = 0; i < past->len; i++) {
+        const PastIncident *stored = past_incident_at(past, i);
+        const Annotation *said = &stored->annotation;
         const char *const fields[] = {said->component, said->part, said->also, said->note};
-        uint64_t hash = past->id;
+        uint64_t hash = stored->id;
         for (size_t f = 0; said->label && f < G_N_ELEMENTS(fields); f++) {
             hash = XXH3_64bits_withSeed(fields[f], fields[f] ? strlen(fields[f]) : 0, hash);
         }
@@ -155,17 +155,17 @@ static uint64_t version_of(GHashTable *versions, const char *label) {
     return label ? GPOINTER_TO_SIZE(g_hash_table_lookup(versions, label)) : 0;
 }
 
-uint64_t memory_problem_version(const Memory *memory, const char *label) {
-    g_autoptr(GHashTable) versions = versions_gather(memory);
+uint64_t past_incidents_problem_version(const PastIncidents *past, const char *label) {
+    g_autoptr(GHashTable) versions = versions_gather(past);
     return version_of(versions, label);
 }
 
-ProblemList memory_list_problems(const Memory *memory, const IncidentFilter *filter) {
-    g_autofree const PastIncident **firsts = memory_cluster(memory);
-    GArray *incidents = incidents_list(memory, firsts, filter);
-    ProblemList problem_list = {incidents, problems_gather(memory, firsts, incidents)};
-    g_autoptr(GHashTable) fixes = fixes_gather(memory);
-    g_autoptr(GHashTable) versions = versions_gather(memory);
+ProblemList past_incidents_list_problems(const PastIncidents *past, const IncidentFilter *filter) {
+    g_autofree const PastIncident **firsts = past_incidents_cluster(past);
+    GArray *incidents = incidents_list(past, firsts, filter);
+    ProblemList problem_list = {incidents, problems_gather(past, firsts, incidents)};
+    g_autoptr(GHashTable) fixes = fixes_gather(past);
+    g_autoptr(GHashTable) versions = versions_gather(past);
     for (guint i = 0; i < problem_list.problems->len; i++) {
         Problem *problem = &g_array_index(problem_list.problems, Problem, i);
         const char *fix = fix_of(fixes, problem->label);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 
 typedef struct {
     const PastIncident *incident;

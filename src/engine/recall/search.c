@@ -38,10 +38,10 @@ static int nearer_first(const void *a, const void *b) {
 static GArray *candidates_rank(const GPtrArray *precedents, const Probe *probe) {
     GArray *candidates = g_array_new(false, false, sizeof(SimilarIncident));
     for (size_t i = 0; i < precedents->len; i++) {
-        const PastIncident *past = precedents->pdata[i];
-        SimilarIncident candidate = {past, probe_similarity(probe, past->signature)};
+        const PastIncident *stored = precedents->pdata[i];
+        SimilarIncident candidate = {stored, probe_similarity(probe, stored->signature)};
         /* The learned measure may see a likeness where the cosine sees none. */
-        bool hopeful = candidate.similarity > 0 || !annotation_is_empty(&past->annotation);
+        bool hopeful = candidate.similarity > 0 || !annotation_is_empty(&stored->annotation);
         if (hopeful) {
             g_array_append_val(candidates, candidate);
         }
@@ -71,26 +71,26 @@ static GArray *shortlist_draw(const GPtrArray *precedents, const PastIncident *i
     return shortlist;
 }
 
-static Match match_of(const SimilarIncident *candidate, const Memory *memory,
+static Match match_of(const SimilarIncident *candidate, const PastIncidents *past,
                       const GPtrArray *precedents, const PastIncident *incident) {
-    const PastIncident *past = candidate->incident;
-    const char *fix = memory_fix(memory, past->annotation.label);
-    Match match = {.id = past->id,
-                   .instance = past->instance,
-                   .time = past->time,
-                   .annotation = annotation_copy(&past->annotation),
+    const PastIncident *stored = candidate->incident;
+    const char *fix = past_incidents_fix(past, stored->annotation.label);
+    Match match = {.id = stored->id,
+                   .instance = stored->instance,
+                   .time = stored->time,
+                   .annotation = annotation_copy(&stored->annotation),
                    .similarity = candidate->similarity,
-                   .fix = g_strdup(fix ? fix : past->annotation.note),
-                   .last_seen = past->time.start};
+                   .fix = g_strdup(fix ? fix : stored->annotation.note),
+                   .last_seen = stored->time.start};
     if (!match.annotation.note) {
         match.annotation.note = g_strdup(fix);
     }
-    match.difference_count = signature_differences(incident->signature, past->signature,
+    match.difference_count = signature_differences(incident->signature, stored->signature,
                                                    match.differences, MATCH_MOST_DIFFERENCES);
-    for (size_t i = 0; past->annotation.label && i < precedents->len; i++) {
+    for (size_t i = 0; stored->annotation.label && i < precedents->len; i++) {
         const PastIncident *other = precedents->pdata[i];
-        if (g_strcmp0(other->annotation.label, past->annotation.label) == 0 &&
-            (other->time.start < incident->time.end) == (past->time.start < incident->time.end)) {
+        if (g_strcmp0(other->annotation.label, stored->annotation.label) == 0 &&
+            (other->time.start < incident->time.end) == (stored->time.start < incident->time.end)) {
             match.occurrences++;
             match.last_seen = MAX(match.last_seen, other->time.start);
         }
@@ -115,12 +115,13 @@ static bool is_another_problem(const GArray *similar, const Annotation *annotati
  * another place now, this is not that. */
 static bool is_same(const SimilarIncident *candidate, const PastIncident *incident,
                     const Probe *probe) {
-    const PastIncident *past = candidate->incident;
-    bool was_right = past->suspect && g_strcmp0(past->suspect, past->annotation.component) == 0;
-    bool is_elsewhere = incident->suspect && incident->suspect != past->suspect &&
-                        incident->instance == past->instance && !past->annotation.also;
+    const PastIncident *stored = candidate->incident;
+    bool was_right =
+        stored->suspect && g_strcmp0(stored->suspect, stored->annotation.component) == 0;
+    bool is_elsewhere = incident->suspect && incident->suspect != stored->suspect &&
+                        incident->instance == stored->instance && !stored->annotation.also;
     return !(was_right && is_elsewhere) &&
-           probe_confirms(probe, past->signature, candidate->similarity);
+           probe_confirms(probe, stored->signature, candidate->similarity);
 }
 
 /* The nearest label, if it is near, and plainly nearer than any other. */
@@ -145,10 +146,10 @@ static const char *trusted_label(const GArray *candidates, const PastIncident *i
     return label;
 }
 
-RecallResult memory_search(const Memory *memory, const PastIncident *incident) {
+RecallResult past_incidents_search(const PastIncidents *past, const PastIncident *incident) {
     g_autoptr(Probe) probe = probe_new();
     probe_aim(probe, incident->signature);
-    g_autoptr(GPtrArray) precedents = memory_precedents(memory, incident);
+    g_autoptr(GPtrArray) precedents = past_incidents_precedents(past, incident);
     g_autoptr(GArray) candidates = shortlist_draw(precedents, incident, probe);
     RecallResult recall_result = recall_result_new();
     size_t problems = 0;
@@ -156,7 +157,7 @@ RecallResult memory_search(const Memory *memory, const PastIncident *incident) {
         const SimilarIncident *candidate = &g_array_index(candidates, SimilarIncident, i);
         bool another = is_another_problem(recall_result.similar, &candidate->incident->annotation);
         if (candidate->similarity > 0 && (i < MOST_NEAREST || another)) {
-            Match match = match_of(candidate, memory, precedents, incident);
+            Match match = match_of(candidate, past, precedents, incident);
             match.same = is_same(candidate, incident, probe);
             match.leads = another;
             g_array_append_val(recall_result.similar, match);
@@ -164,6 +165,6 @@ RecallResult memory_search(const Memory *memory, const PastIncident *incident) {
         }
     }
     recall_result.known_as = g_strdup(trusted_label(candidates, incident, probe));
-    recall_result.fix = g_strdup(memory_fix(memory, recall_result.known_as));
+    recall_result.fix = g_strdup(past_incidents_fix(past, recall_result.known_as));
     return recall_result;
 }

@@ -1,7 +1,7 @@
 /* engine/recall/search.h: the past incidents, on any instance, that look like a given one. */
 #pragma once
 
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 #include "engine/recall/similarity.h"
 
 enum { MATCH_MOST_DIFFERENCES = 4 };
@@ -38,5 +38,5 @@ void recall_result_clear(RecallResult *recall_result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecallResult, recall_result_clear)
 
 /* Reads the instance, objective, time, signature and, if it is sure, suspect of `incident`, and
- * finds only its precedents. Linear in the memory. */
-RecallResult memory_search(const Memory *memory, const PastIncident *incident);
+ * finds only its precedents. Linear in the past incidents. */
+RecallResult past_incidents_search(const PastIncidents *past, const PastIncident *incident);

@@ -1,7 +1,7 @@
 /* engine/recall/text_search.h: finding past incidents by the words that people see of them. */
 #pragma once
 
-#include "engine/recall/memory.h"
+#include "engine/recall/past_incidents.h"
 
 typedef struct TextSearch TextSearch;
 

@@ -77,8 +77,8 @@ static double correlation_read(const SensorTarget *subject) {
 static double miss_ratio_read(const SensorTarget *subject) {
     const SensorInput *input = subject->input;
     double worst = NAN;
-    for (guint i = 0; i < input->observations->traces->len; i++) {
-        const Accesses *trace = input->observations->traces->pdata[i];
+    for (guint i = 0; i < input->observations->access_traces->len; i++) {
+        const Accesses *trace = input->observations->access_traces->pdata[i];
         if (watches(subject->sensor, trace->component)) {
             worst = fmax(worst, miss_ratio_score(input, trace, subject->readings));
         }

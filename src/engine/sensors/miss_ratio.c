@@ -101,9 +101,9 @@ double miss_ratio_score(const SensorInput *input, const Accesses *trace, const R
 }
 
 void miss_ratio_sense(const SensorInput *input, Readings *readings) {
-    const GPtrArray *traces = input->observations->traces;
-    for (guint i = 0; i < traces->len; i++) {
-        const Accesses *trace = traces->pdata[i];
+    const GPtrArray *access_traces = input->observations->access_traces;
+    for (guint i = 0; i < access_traces->len; i++) {
+        const Accesses *trace = access_traces->pdata[i];
         double score = miss_ratio_score(input, trace, readings);
         if (!isnan(score)) {
             Evidence evidence = evidence_of_score(input, trace->series, SIGNAL_MEMORY, score);

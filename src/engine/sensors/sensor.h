@@ -1,7 +1,7 @@
 /* engine/sensors/sensor.h: what every sensor is given, and what it returns.
  *
  * A sensor compares an incident with healthy data, and adds rows to the table of evidence.
- * A new kind is one file, and one entry of the list in engine/sensors/sensors.c. */
+ * A new kind is one file, and one entry of the list in engine/sensors/sensor_list.c. */
 #pragma once
 
 #include "engine/ensemble/attribution.h"

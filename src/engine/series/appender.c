@@ -35,7 +35,7 @@ bool appender_add(Registry *registry, SeriesRef ref, Sample sample) {
     if (fabs(sample.value) > FLT_MAX / 2) {
         sample.value = copysign(SAMPLE_INFINITE, sample.value);
         Samples one = {&sample, 1};
-        infinite_settle(entry->info, entry->tally, &one, registry->options.read->objectives);
+        infinite_settle(entry->info, entry->counter_hint, &one, registry->options.read->objectives);
         if (one.count == 0) {
             return true;
         }
@@ -52,7 +52,7 @@ bool appender_add(Registry *registry, SeriesRef ref, Sample sample) {
         return true;
     }
     if (isnan(entry->last.value) ||
-        (!entry->has_own_hint && entry->tally != entry->metric->tally)) {
+        (!entry->has_own_hint && entry->counter_hint != entry->metric->counter_hint)) {
         kind_adopt_hint(registry, ref);
     }
     if (sample.time > entry->last.time) {
@@ -75,15 +75,15 @@ void appender_prefetch(const Registry *registry, SeriesRef ref) {
     __builtin_prefetch((const char *)(registry_entry(registry, ref) + 1) - 1);
 }
 
-SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, CounterHint tally) {
+SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, CounterHint counter_hint) {
     g_autoptr(SeriesInfo) taken = info;
     label_secrets_restore(registry->secrets, taken);
-    SeriesRef ref = registry_resolve(registry, series_info_ref(taken), tally);
+    SeriesRef ref = registry_resolve(registry, series_info_ref(taken), counter_hint);
     RegistryEntry *entry = series_ref_is_valid(ref) ? registry_entry(registry, ref) : NULL;
     if (entry && isnan(entry->last.value) && g_str_equal(entry->info->name, taken->name)) {
         series_info_free(entry->info);
         entry->info = g_steal_pointer(&taken);
-        entry->is_counter = tally == COUNTER_HINT_COUNTER;
+        entry->is_counter = counter_hint == COUNTER_HINT_COUNTER;
         lane_set_step(registry, entry,
                       entry->info->step_ms ? entry->info->step_ms : registry->grid.step_ms);
     }
@@ -152,7 +152,7 @@ static void track_take(Registry *registry, SeriesRef ref, Samples sampled, Track
         }
         return;
     }
-    infinite_settle(entry->info, entry->tally, &sampled, registry->options.read->objectives);
+    infinite_settle(entry->info, entry->counter_hint, &sampled, registry->options.read->objectives);
     if (sampled.count > 0) {
         time_range_note(
             registry, entry,
@@ -167,7 +167,7 @@ void appender_add_tracks(Registry *registry, const GPtrArray *tracks, TrackMode 
     g_autofree SeriesRef *refs = g_new(SeriesRef, tracks->len);
     for (guint i = 0; i < tracks->len; i++) {
         const Track *track = tracks->pdata[i];
-        refs[i] = registry_resolve(registry, series_info_ref(track->info), track->tally);
+        refs[i] = registry_resolve(registry, series_info_ref(track->info), track->counter_hint);
     }
     g_autoptr(GArray) buffer = g_array_new(false, false, sizeof(Sample));
     for (guint i = 0; i < tracks->len; i++) {

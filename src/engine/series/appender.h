@@ -21,9 +21,9 @@ void appender_end(Registry *registry, SeriesRef ref, TimeMs time);
 
 void appender_prefetch(const Registry *registry, SeriesRef ref);
 
-/* For what a registry held before, as after a restart: a series as registry_info and registry_tally
- * last gave it. Takes `info`. */
-SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, CounterHint tally);
+/* For what a registry held before, as after a restart: a series as registry_info and
+ * registry_counter_hint last gave it. Takes `info`. */
+SeriesRef appender_restore_series(Registry *registry, SeriesInfo *info, CounterHint counter_hint);
 
 /* A finished value, of a series that has no samples of its own yet. */
 void appender_put(Registry *registry, SeriesRef ref, int64_t epoch, float value);

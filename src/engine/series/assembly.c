@@ -35,10 +35,10 @@ static void compute_values(const Assembly *assembly, Series *series, GArray *buf
     Epochs epochs = assembly->epochs;
     Samples sampled = track_gather(series->track, buffer, &series->conflicts);
     track_release(series->track);
-    infinite_settle(series->info, series->track->tally, &sampled, assembly->objectives);
+    infinite_settle(series->info, series->track->counter_hint, &sampled, assembly->objectives);
     TimeMs own_step = cadence_own_step(series->cadence, epochs.step_ms);
     TotalsVerdict totals =
-        totals_recognise(series->info, series->track->tally, sampled, assembly->objectives);
+        totals_recognise(series->info, series->track->counter_hint, sampled, assembly->objectives);
     series->is_guessed = totals == TOTALS_GUESSED;
     if (totals != TOTALS_NO) {
         own_step = totals_to_rates(&sampled, series->cadence, epochs.step_ms,
@@ -57,18 +57,18 @@ static void settle_parts(Assembly *assembly, const Histogram *histogram, GArray 
     size_t busiest = bucket_count > 0 ? buckets[bucket_count - 1].series : histogram->count;
     const Track *leader = assembly->series[busiest].track;
     g_assert(leader);
-    bool totals =
-        counter_recognise(leader->info, leader->tally ? leader->tally : COUNTER_HINT_EXPECTED,
-                          track_gather(leader, buffer, NULL));
-    CounterHint tally = totals ? COUNTER_HINT_COUNTER : COUNTER_HINT_GAUGE;
+    bool totals = counter_recognise(
+        leader->info, leader->counter_hint ? leader->counter_hint : COUNTER_HINT_EXPECTED,
+        track_gather(leader, buffer, NULL));
+    CounterHint counter_hint = totals ? COUNTER_HINT_COUNTER : COUNTER_HINT_GAUGE;
     for (guint i = 0; i < bucket_count; i++) {
-        assembly->series[buckets[i].series].track->tally = tally;
+        assembly->series[buckets[i].series].track->counter_hint = counter_hint;
     }
     if (histogram->has_sum) {
-        assembly->series[histogram->sum].track->tally = tally;
+        assembly->series[histogram->sum].track->counter_hint = counter_hint;
     }
     if (histogram->has_count) {
-        assembly->series[histogram->count].track->tally = tally;
+        assembly->series[histogram->count].track->counter_hint = counter_hint;
     }
 }
 

@@ -165,15 +165,16 @@ static GPtrArray *link_tracks(GPtrArray *tracks, const ReadOptions *options) {
         }
         /* What a query gave is a rate already, if it is to be one. */
         if (track->info->query || series_info_matches_any(track->info, options->gauges)) {
-            track->tally = COUNTER_HINT_GAUGE;
+            track->counter_hint = COUNTER_HINT_GAUGE;
         } else if (series_info_matches_any(track->info, options->counters)) {
-            track->tally = COUNTER_HINT_COUNTER;
+            track->counter_hint = COUNTER_HINT_COUNTER;
         }
         Track *head = g_hash_table_lookup(by_identity, track->info);
         if (head) {
             track->next = head->next;
             head->next = track;
-            head->tally = head->tally == COUNTER_HINT_UNKNOWN ? track->tally : head->tally;
+            head->counter_hint = head->counter_hint == COUNTER_HINT_UNKNOWN ? track->counter_hint
+                                                                            : head->counter_hint;
             if (head->info->unit.dimension == DIMENSION_NONE && !head->info->unit.per_second) {
                 head->info->unit = track->info->unit;
             }

@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-#include "engine/series/mention.h"
 #include "engine/series/sample_times.h"
+#include "engine/series/slo_mention.h"
 
-void infinite_settle(const SeriesInfo *info, CounterHint tally, Samples *sampled,
+void infinite_settle(const SeriesInfo *info, CounterHint counter_hint, Samples *sampled,
                      const char *const *objectives) {
     if (samples_have_infinite(*sampled)) {
-        samples_settle_infinite(sampled, tally != COUNTER_HINT_COUNTER &&
+        samples_settle_infinite(sampled, counter_hint != COUNTER_HINT_COUNTER &&
                                              !counter_is_conventional(info) &&
-                                             mention_find(objectives, info).is_named);
+                                             slo_mention_find(objectives, info).is_named);
     }
 }
 
 /* An SLO is about the values that its author sees if its bound is in their unit, or is nearer to
  * them, by ratio, than to their rate. `sampled` rises. */
-static bool is_judged_as_written(Mention mention, Samples sampled) {
+static bool is_judged_as_written(SloMention mention, Samples sampled) {
     double level = 0;
     double growth = 0;
     for (size_t i = 1; i < sampled.count; i++) {
@@ -28,14 +28,14 @@ static bool is_judged_as_written(Mention mention, Samples sampled) {
     return mention.is_compared && !(mention.bound < sqrt(level * rate));
 }
 
-TotalsVerdict totals_recognise(const SeriesInfo *info, CounterHint tally, Samples sampled,
+TotalsVerdict totals_recognise(const SeriesInfo *info, CounterHint counter_hint, Samples sampled,
                                const char *const *objectives) {
-    bool by_shape = counter_recognise(info, tally, sampled);
-    if (!objectives || tally != COUNTER_HINT_UNKNOWN || counter_is_conventional(info) ||
+    bool by_shape = counter_recognise(info, counter_hint, sampled);
+    if (!objectives || counter_hint != COUNTER_HINT_UNKNOWN || counter_is_conventional(info) ||
         !(by_shape || counter_recognise(info, COUNTER_HINT_EXPECTED, sampled))) {
         return by_shape ? TOTALS_YES : TOTALS_NO;
     }
-    Mention mention = mention_find(objectives, info);
+    SloMention mention = slo_mention_find(objectives, info);
     if (mention.is_rate) {
         return TOTALS_YES;
     }

@@ -6,7 +6,7 @@
 
 /* To an SLO, infinity is past the bound. As evidence it is mostly a ratio whose divisor was 0, and
  * is dropped. */
-void infinite_settle(const SeriesInfo *info, CounterHint tally, Samples *sampled,
+void infinite_settle(const SeriesInfo *info, CounterHint counter_hint, Samples *sampled,
                      const char *const *objectives);
 
 typedef enum {
@@ -16,7 +16,7 @@ typedef enum {
 } TotalsVerdict;
 
 /* counter_recognise, with what the SLOs say of the series. */
-TotalsVerdict totals_recognise(const SeriesInfo *info, CounterHint tally, Samples sampled,
+TotalsVerdict totals_recognise(const SeriesInfo *info, CounterHint counter_hint, Samples sampled,
                                const char *const *objectives);
 
 /* Returns how long each rate lasts in epochs of `step_ms`. `earliest` is as in counter_to_rates. */

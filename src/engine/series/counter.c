@@ -116,14 +116,14 @@ static bool could_be_unnamed_total(const SeriesInfo *info) {
     return is_amount && !mentions(info->metric, LEVELS) && !series_info_label(info, "quantile");
 }
 
-bool counter_recognise(const SeriesInfo *info, CounterHint tally, Samples sampled) {
-    if (tally == COUNTER_HINT_COUNTER || tally == COUNTER_HINT_GAUGE) {
-        return tally == COUNTER_HINT_COUNTER;
+bool counter_recognise(const SeriesInfo *info, CounterHint counter_hint, Samples sampled) {
+    if (counter_hint == COUNTER_HINT_COUNTER || counter_hint == COUNTER_HINT_GAUGE) {
+        return counter_hint == COUNTER_HINT_COUNTER;
     }
     if (info->unit.per_second || info->unit.dimension == DIMENSION_RATIO) {
         return false;
     }
-    bool is_named = tally == COUNTER_HINT_EXPECTED || counter_is_conventional(info);
+    bool is_named = counter_hint == COUNTER_HINT_EXPECTED || counter_is_conventional(info);
     Moves moves = {0};
     if (!count_moves(sampled, is_named ? restart_ceiling(sampled) : 0, &moves)) {
         return false;

@@ -5,8 +5,8 @@
 #include "engine/series/samples.h"
 #include "engine/series/series_info.h"
 
-/* Whether the series is a running total: by `tally`, else by its name, else by its shape. */
-bool counter_recognise(const SeriesInfo *info, CounterHint tally, Samples sampled);
+/* Whether the series is a running total: by `counter_hint`, else by its name, else by its shape. */
+bool counter_recognise(const SeriesInfo *info, CounterHint counter_hint, Samples sampled);
 
 /* Whether its name is one that Prometheus' conventions keep for running totals. */
 bool counter_is_conventional(const SeriesInfo *info);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "engine/series/mention.h"
 #include "engine/series/series_query.h"
+#include "engine/series/slo_mention.h"
 
 static const char *const QUANTILES[] = {"0.5", "0.9", "0.95", "0.99"};
 
@@ -59,8 +59,8 @@ static Frame *frame_without_buckets(const Frame *parts, const GPtrArray *histogr
         const GArray *buckets = ((const Histogram *)histograms->pdata[i])->buckets;
         for (guint b = 0; b < buckets->len; b++) {
             Bucket bucket = g_array_index(buckets, Bucket, b);
-            is_hidden[bucket.series] =
-                !mention_needs_bucket(objectives, frame_series(parts, bucket.series), bucket.bound);
+            is_hidden[bucket.series] = !slo_mention_needs_bucket(
+                objectives, frame_series(parts, bucket.series), bucket.bound);
         }
     }
     g_autofree size_t *kept = g_new(size_t, frame_series_count(parts));

@@ -15,8 +15,8 @@ static bool are_totals(const Registry *registry, const RegistryEntry *entry, Sam
     SeriesInfo as_read = {entry->info->name, entry->info->metric, entry->info->labels,
                           entry->info->label_count, .unit = entry->info->unit};
     as_read.unit.per_second &= !entry->is_counter;
-    return totals_recognise(&as_read, entry->tally, sampled, registry->options.read->objectives) !=
-           TOTALS_NO;
+    return totals_recognise(&as_read, entry->counter_hint, sampled,
+                            registry->options.read->objectives) != TOTALS_NO;
 }
 
 static void kind_set(RegistryEntry *entry, bool is_counter) {
@@ -54,8 +54,9 @@ static void kind_settle(RegistryEntry *entry) {
 
 /* Returns whether the hint leaves no doubt. */
 static bool hint_update(RegistryEntry *entry) {
-    entry->tally = entry->has_own_hint ? entry->tally : (uint8_t)entry->metric->tally;
-    return entry->tally == COUNTER_HINT_COUNTER || entry->tally == COUNTER_HINT_GAUGE;
+    entry->counter_hint =
+        entry->has_own_hint ? entry->counter_hint : (uint8_t)entry->metric->counter_hint;
+    return entry->counter_hint == COUNTER_HINT_COUNTER || entry->counter_hint == COUNTER_HINT_GAUGE;
 }
 
 void kind_adopt_hint(Registry *registry, SeriesRef ref) {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "engine/logs/redactor.h"
 #include "engine/logs/secrets.h"
-#include "engine/series/mention.h"
+#include "engine/series/slo_mention.h"
 
 struct LabelSecrets {
     const char *const *objectives;
@@ -88,7 +88,7 @@ static const char *value_as_in_slo(LabelSecrets *secrets, size_t key_length) {
                                                 slice_of(pair + key_length))
                                  : redact_matchers(redactor, pair);
     return value && strstr(value, SECRET_STAND_IN_START) &&
-                   mention_spells(secrets->objectives, value)
+                   slo_mention_spells(secrets->objectives, value)
                ? g_string_chunk_insert_const(secrets->texts, value)
                : NULL;
 }
@@ -96,7 +96,7 @@ static const char *value_as_in_slo(LabelSecrets *secrets, size_t key_length) {
 static const char *value_first_shown(LabelSecrets *secrets, size_t key_length) {
     g_autofree char *masked = pair_mask(secrets->pair, key_length);
     if (!masked || g_hash_table_contains(secrets->restored, secrets->pair->str) ||
-        mention_spells(secrets->objectives, secrets->pair->str + key_length)) {
+        slo_mention_spells(secrets->objectives, secrets->pair->str + key_length)) {
         return NULL;
     }
     const char *spelled = value_as_in_slo(secrets, key_length);

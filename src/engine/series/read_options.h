@@ -23,7 +23,7 @@ typedef struct {
     const char *const *ignore;      /* series to drop */
     const char *const *counters;    /* series that are running totals, whatever they look like */
     const char *const *gauges;      /* series that are not */
-    const char *const *objectives;  /* the SLOs' text: see engine/series/mention.h */
+    const char *const *objectives;  /* the SLOs' text: see engine/series/slo_mention.h */
     const GPtrArray *slo_secrets;   /* those for which they have stand-ins; or NULL */
     bool keeps_secrets;             /* see engine/series/label_secrets.h */
     const GPtrArray *table_formats; /* TableFormat: the user's own */

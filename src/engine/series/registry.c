@@ -106,11 +106,11 @@ const SeriesInfo *registry_info(const Registry *registry, size_t lane) {
     return registry_entry(registry, lane)->info;
 }
 
-CounterHint registry_tally(const Registry *registry, size_t lane) {
+CounterHint registry_counter_hint(const Registry *registry, size_t lane) {
     const RegistryEntry *entry = registry_entry(registry, lane);
-    return entry->is_counter                    ? COUNTER_HINT_COUNTER
-           : entry->tally == COUNTER_HINT_GAUGE ? COUNTER_HINT_GAUGE
-                                                : COUNTER_HINT_UNKNOWN;
+    return entry->is_counter                           ? COUNTER_HINT_COUNTER
+           : entry->counter_hint == COUNTER_HINT_GAUGE ? COUNTER_HINT_GAUGE
+                                                       : COUNTER_HINT_UNKNOWN;
 }
 
 static uint64_t hash_on(uint64_t hash, const char *text) {
@@ -126,9 +126,9 @@ static uint64_t identity_of(const SeriesInfo *info) {
 }
 
 static void metric_expect_totals(const Registry *registry, LiveMetric *metric) {
-    if (!metric->is_declared && metric->tally == COUNTER_HINT_UNKNOWN) {
+    if (!metric->is_declared && metric->counter_hint == COUNTER_HINT_UNKNOWN) {
         bool is_sure = registry->options.is_scraped && !strchr(metric->name, ':');
-        metric->tally = is_sure ? COUNTER_HINT_COUNTER : COUNTER_HINT_EXPECTED;
+        metric->counter_hint = is_sure ? COUNTER_HINT_COUNTER : COUNTER_HINT_EXPECTED;
     }
 }
 
@@ -164,10 +164,10 @@ static void metric_describe(const Registry *registry, LiveMetric *metric, const 
     bool is_bucket = series_info_label(info, "le") != NULL;
     metric->shelf = (uint8_t)((hint.is_reshaped || is_bucket ? SHELF_RESHAPED : 0) |
                               (hint.is_watched ? SHELF_WATCHED : 0));
-    if (hint.tally == COUNTER_HINT_GAUGE) {
-        metric->tally = COUNTER_HINT_GAUGE;
+    if (hint.counter_hint == COUNTER_HINT_GAUGE) {
+        metric->counter_hint = COUNTER_HINT_GAUGE;
         metric->is_declared = true;
-    } else if (hint.tally == COUNTER_HINT_COUNTER || is_bucket ||
+    } else if (hint.counter_hint == COUNTER_HINT_COUNTER || is_bucket ||
                (options->is_scraped && counter_is_conventional(info))) {
         metric_expect_totals(registry, metric);
     }
@@ -175,12 +175,12 @@ static void metric_describe(const Registry *registry, LiveMetric *metric, const 
     metric_pair(registry, metric, "_count", "_sum");
 }
 
-void registry_declare(Registry *registry, const char *metric, CounterHint tally) {
+void registry_declare(Registry *registry, const char *metric, CounterHint counter_hint) {
     LiveMetric *known = g_hash_table_size(registry->metrics) < MOST_METRICS_DECLARED
                             ? metric_named(registry, metric)
                             : g_hash_table_lookup(registry->metrics, metric);
     if (known && !known->is_declared) {
-        known->tally = tally;
+        known->counter_hint = counter_hint;
         known->is_declared = true;
     }
 }
@@ -201,12 +201,12 @@ static SeriesRef lane_take(Registry *registry, uint8_t shelf) {
 }
 
 /* Takes `info`. What a query gave is a rate already, if it is to be one. */
-static SeriesRef entry_add(Registry *registry, SeriesInfo *info, CounterHint tally) {
+static SeriesRef entry_add(Registry *registry, SeriesInfo *info, CounterHint counter_hint) {
     const ReadOptions *read = registry->options.read;
     if (info->query || series_info_matches_any(info, read->gauges)) {
-        tally = COUNTER_HINT_GAUGE;
+        counter_hint = COUNTER_HINT_GAUGE;
     } else if (series_info_matches_any(info, read->counters)) {
-        tally = COUNTER_HINT_COUNTER;
+        counter_hint = COUNTER_HINT_COUNTER;
     }
     LiveMetric *metric = metric_named(registry, info->metric);
     if (metric->series_count++ == 0) {
@@ -214,18 +214,19 @@ static SeriesRef entry_add(Registry *registry, SeriesInfo *info, CounterHint tal
     }
     uint8_t shelf = registry->series_count >= FEW_SERIES ? metric->shelf : 0;
     SeriesRef lane = lane_take(registry, shelf);
-    *registry_entry(registry, lane) = (RegistryEntry){.info = info,
-                                                      .metric = metric,
-                                                      .last.value = NAN,
-                                                      .tally = (uint8_t)tally,
-                                                      .has_own_hint = tally != COUNTER_HINT_UNKNOWN,
-                                                      .shelf = shelf};
+    *registry_entry(registry, lane) =
+        (RegistryEntry){.info = info,
+                        .metric = metric,
+                        .last.value = NAN,
+                        .counter_hint = (uint8_t)counter_hint,
+                        .has_own_hint = counter_hint != COUNTER_HINT_UNKNOWN,
+                        .shelf = shelf};
     registry->series_count++;
     quota_take(registry->quota, info);
     return lane;
 }
 
-SeriesRef registry_resolve(Registry *registry, SeriesInfo *info, CounterHint tally) {
+SeriesRef registry_resolve(Registry *registry, SeriesInfo *info, CounterHint counter_hint) {
     g_autoptr(SeriesInfo) taken = info;
     const ReadOptions *read = registry->options.read;
     uint64_t key = identity_of(taken);
@@ -242,7 +243,7 @@ SeriesRef registry_resolve(Registry *registry, SeriesInfo *info, CounterHint tal
         uint64_t masked = identity_of(taken);
         ref = series_index_find(registry->index, masked);
         if (!series_ref_is_valid(ref)) {
-            ref = entry_add(registry, g_steal_pointer(&taken), tally);
+            ref = entry_add(registry, g_steal_pointer(&taken), counter_hint);
             series_index_set(registry->index, masked, ref);
         }
     }

@@ -12,7 +12,7 @@
 
 /* What the profiles and the SLOs say of a metric. */
 typedef struct {
-    CounterHint tally;
+    CounterHint counter_hint;
     bool is_reshaped; /* its series will not be evidence as they are */
     bool is_watched;  /* its series are lent by themselves, in every epoch */
 } MetricHint;
@@ -48,7 +48,7 @@ TimeRange registry_span(const Registry *registry);
 
 /* Takes `info`, and finds or adds the series that has its metric and labels. A reference holds
  * until registry_forget. */
-SeriesRef registry_resolve(Registry *registry, SeriesInfo *info, CounterHint tally);
+SeriesRef registry_resolve(Registry *registry, SeriesInfo *info, CounterHint counter_hint);
 
 /* A source's own hash of a series, which spares it the making of a SeriesInfo for each sample. */
 SeriesRef registry_find_alias(const Registry *registry, uint64_t key);
@@ -56,7 +56,7 @@ void registry_add_alias(Registry *registry, uint64_t key, SeriesRef ref);
 void registry_prefetch_alias(const Registry *registry, uint64_t key);
 
 /* A type that comes apart from the samples. It counts for series that were resolved without one. */
-void registry_declare(Registry *registry, const char *metric, CounterHint tally);
+void registry_declare(Registry *registry, const char *metric, CounterHint counter_hint);
 
 /* Lets go of what lies before `before` and in none of `spared`, a tile at a time, and takes no more
  * samples from then. */
@@ -66,7 +66,8 @@ void registry_forget(Registry *registry, TimeMs before, const TimeRange *spared,
 /* Lanes count from 0. The info is NULL where there is no series. */
 size_t registry_lane_count(const Registry *registry);
 const SeriesInfo *registry_info(const Registry *registry, size_t lane);
-CounterHint registry_tally(const Registry *registry, size_t lane); /* as far as it is known */
+CounterHint registry_counter_hint(const Registry *registry,
+                                  size_t lane); /* as far as it is known */
 
 typedef bool MetricFilter(const char *metric, const void *data);
 

@@ -8,7 +8,7 @@
 typedef struct {
     char *name;
     size_t series_count;
-    CounterHint tally; /* of the series that were resolved without one */
+    CounterHint counter_hint; /* of the series that were resolved without one */
     bool is_declared;
     uint8_t shelf; /* for its series, once there are many */
     bool has_samples;
@@ -28,7 +28,7 @@ typedef struct {
     uint16_t epoch_samples; /* that the last one's epoch is the mean of; 0 if it gave no value */
     uint8_t odd_gap_count;  /* in a row, and alike */
     bool keeps_step;        /* it has, at least once */
-    uint8_t tally;
+    uint8_t counter_hint;
     bool has_own_hint;
     bool is_counter;
     bool is_settled; /* `is_counter` is */

@@ -90,7 +90,7 @@ typedef struct {
     char *series_of;
 
     char *words[WORDS_COUNT]; /* separated by spaces; or NULL */
-    GPtrArray *refusals;      /* Refusal; or NULL */
+    GPtrArray *refusals;      /* FormatRefusal; or NULL */
 } TableFormat;
 
 void table_format_free(TableFormat *format);

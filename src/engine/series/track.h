@@ -7,11 +7,11 @@
 
 typedef struct Track Track;
 
-/* A reader may set `tally` and the unit in `info`. It gives the values with track_add, or by
+/* A reader may set `counter_hint` and the unit in `info`. It gives the values with track_add, or by
  * setting `sheet` and `column`. */
 struct Track {
     SeriesInfo *info;
-    CounterHint tally;
+    CounterHint counter_hint;
     bool is_zone_assumed; /* its times name none, and were taken for UTC */
     GArray *samples;      /* Sample, in any order; NULL if there are none */
     Sheet *sheet;         /* borrowed */

@@ -182,7 +182,7 @@ static void group_make(Shaper *shaper, const DerivedGroup *group) {
     } else {
         info->kind = source->kind;
         info->unit = source->unit;
-        info->unit.per_second |= rule->source.tally == COUNTER_HINT_COUNTER;
+        info->unit.per_second |= rule->source.counter_hint == COUNTER_HINT_COUNTER;
     }
     info->unit = rule->has_unit && !rule->limited ? rule->unit : info->unit;
     info->query = rule_query(rule, divisor, MAX(info->step_ms, frame_step(shaper->raw)));

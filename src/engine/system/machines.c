@@ -78,7 +78,7 @@ static void nicknames_apply(MachineSearch *search) {
     }
 }
 
-static const char *belonging_key(const MachineSearch *search, const RuleMatch *rule_match,
+static const char *ownership_key(const MachineSearch *search, const RuleMatch *rule_match,
                                  const GPtrArray *keys) {
     const Label *label = label_first(frame_series(search->frame, rule_match->series), keys);
     g_autofree char *key =
@@ -87,14 +87,14 @@ static const char *belonging_key(const MachineSearch *search, const RuleMatch *r
 }
 
 /* A volume is its workload's, unless several workloads mount it. */
-static void belongings_join(MachineSearch *search) {
+static void owners_join(MachineSearch *search) {
     g_autoptr(GHashTable) owners = name_map_new();
     g_autoptr(GHashTable) replicas = name_map_new();
     for (guint i = 0; i < search->rule_matches->len; i++) {
         const RuleMatch *rule_match = rule_match_at(search, i);
         bool tells = rule_match->rule && rule_match->rule->fact == FACT_OWNER;
         const char *key =
-            tells ? belonging_key(search, rule_match, rule_match->rule->address) : NULL;
+            tells ? ownership_key(search, rule_match, rule_match->rule->address) : NULL;
         if (key) {
             name_map_offer(owners, key, rule_match->meaning.component);
             name_map_offer(replicas, key, rule_match->meaning.replica);
@@ -103,7 +103,7 @@ static void belongings_join(MachineSearch *search) {
     for (guint i = 0; i < search->rule_matches->len && g_hash_table_size(owners) > 0; i++) {
         RuleMatch *rule_match = rule_match_at(search, i);
         const char *key = rule_match->rule
-                              ? belonging_key(search, rule_match, rule_match->rule->component)
+                              ? ownership_key(search, rule_match, rule_match->rule->component)
                               : NULL;
         if (name_map_only(owners, key)) {
             rule_match->meaning.component = name_map_only(owners, key);
@@ -360,7 +360,7 @@ void machines_resolve(const Frame *frame, GArray *rule_matches, const Interpreta
     MachineSearch search = {frame, rule_matches, given, calls};
     workloads_separate(rule_matches, given);
     nicknames_apply(&search);
-    belongings_join(&search);
+    owners_join(&search);
     g_autoptr(GHashTable) renames = workloads_join(&search);
     name_collisions_part(&search, how, renames, observations);
     g_autoptr(GHashTable) kernels = kernels_share(frame, rule_matches);

@@ -10,7 +10,7 @@ typedef struct {
 } NamePattern;
 
 struct NamePatterns {
-    GArray *by_first[256]; /* Pattern; NULL if there is none. Wildcards are under '*' */
+    GArray *by_first[256]; /* NamePattern; NULL if there is none. Wildcards are under '*' */
 };
 
 NamePatterns *name_patterns_new(void) {

@@ -6,7 +6,7 @@
 Observations *observations_new_empty(void) {
     Observations *observations = g_new0(Observations, 1);
     observations->changes = changes_new();
-    observations->traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
+    observations->access_traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
     observations->calls = topology_new();
     observations->requests = request_families_new();
     observations->placements = g_array_new(false, false, sizeof(Placement));
@@ -22,7 +22,7 @@ void observations_free(Observations *observations) {
         log_digest_free(observations->logs);
         trace_digest_free(observations->spans);
         g_array_unref(observations->changes);
-        g_ptr_array_unref(observations->traces);
+        g_ptr_array_unref(observations->access_traces);
         topology_free(observations->calls);
         g_ptr_array_unref(observations->requests);
         g_array_unref(observations->placements);

@@ -16,9 +16,9 @@ typedef struct {
     Meaning *meanings; /* one per series */
     LogDigest *logs;   /* owned; or NULL. Its occurrences are the frame's last series, in order */
     struct TraceDigest *spans; /* owned; or NULL */
-    GArray *changes;    /* Change; whoever makes the observations adds them, with changes_add */
-    GPtrArray *traces;  /* Accesses, one per component that has an access trace */
-    Topology *calls;    /* those that the series themselves state, as a mesh's do */
+    GArray *changes; /* Change; whoever makes the observations adds them, with changes_add */
+    GPtrArray *access_traces; /* Accesses, one per component that has an access trace */
+    Topology *calls;          /* those that the series themselves state, as a mesh's do */
     bool calls_partial; /* only clients state them, and a client that is not measured states none */
     GPtrArray *requests;   /* RequestFamily: what each replica serves, with all its labels */
     GArray *placements;    /* Placement */

@@ -18,8 +18,8 @@ typedef struct {
 
 struct Profiles {
     GPtrArray *rules;
-    GHashTable *metrics;  /* name -> Metric */
-    GPtrArray *patterned; /* Metric: a later file's first */
+    GHashTable *metrics;  /* name -> MetricRules */
+    GPtrArray *patterned; /* MetricRules: a later file's first */
     GPtrArray *kinds;
     GArray *outcomes;
     GPtrArray *operations;
@@ -46,7 +46,7 @@ static GArray *label_tests_new(void) {
 }
 
 SeriesFilter series_filter_make(void) {
-    return (SeriesFilter){.tests = label_tests_new(), .tally = COUNTER_HINT_GAUGE};
+    return (SeriesFilter){.tests = label_tests_new(), .counter_hint = COUNTER_HINT_GAUGE};
 }
 
 static void series_filter_clear(void *filter) {
@@ -225,7 +225,7 @@ static MetricRules *metric_note(Profiles *profiles, const SeriesFilter *filter,
     }
     test_keys_add(metric->labels, filter->tests);
     test_keys_add(metric->labels, rule->failures);
-    metric->plan = (MetricPlan){.tally = filter->tally,
+    metric->plan = (MetricPlan){.counter_hint = filter->counter_hint,
                                 .combine = filter->combine,
                                 .labels = (const char *const *)metric->labels->pdata,
                                 .naming = (const char *const *)metric->naming->pdata,
@@ -349,7 +349,7 @@ static const MetricRules *metric_find(const Profiles *profiles, const char *name
     g_autofree char *family = g_strndup(plain, part_find(plain, &part));
     const MetricRules *found = g_hash_table_lookup(profiles->metrics, name);
     found = found ? found : g_hash_table_lookup(profiles->metrics, plain);
-    if (found && found->plan.tally == COUNTER_HINT_COUNTER) {
+    if (found && found->plan.counter_hint == COUNTER_HINT_COUNTER) {
         part = REQUEST_COUNT;
     } else if (!found) {
         found = g_hash_table_lookup(profiles->metrics, family);
@@ -372,7 +372,7 @@ static const MetricRules *metric_find(const Profiles *profiles, const char *name
     *plan = found ? found->plan : (MetricPlan){.left_out = left_out};
     if (found && is_requests(found)) {
         plan->request = part;
-        plan->tally = part == REQUEST_SUMMARY ? COUNTER_HINT_UNKNOWN : COUNTER_HINT_COUNTER;
+        plan->counter_hint = part == REQUEST_SUMMARY ? COUNTER_HINT_UNKNOWN : COUNTER_HINT_COUNTER;
     }
     return found;
 }

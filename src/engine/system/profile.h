@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     const char *metric;
     GArray *tests; /* LabelTest */
-    CounterHint tally;
+    CounterHint counter_hint;
     Combine combine; /* of series that differ only in labels that do not matter */
 } SeriesFilter;
 
@@ -153,7 +153,7 @@ bool profiles_keeps(const Profiles *profiles, const SeriesInfo *info, bool of_re
  * result; if it takes a counter's rate, it marks the track as a gauge whose unit is per second. */
 typedef struct {
     bool left_out;
-    CounterHint tally; /* COUNTER_HINT_UNKNOWN if no profile reads it */
+    CounterHint counter_hint; /* COUNTER_HINT_UNKNOWN if no profile reads it */
     Combine combine;
     /* The labels to aggregate by, sorted and NULL-terminated; NULL if no profile reads it. */
     const char *const *labels;

@@ -13,7 +13,7 @@ static void filter_append(GString *query, const SeriesFilter *filter, const char
         const LabelTest *test = &g_array_index(filter->tests, LabelTest, i);
         query_append_matcher(matchers, test->key, test->negated ? "!~" : "=~", test->pattern);
     }
-    bool rate = filter->tally == COUNTER_HINT_COUNTER;
+    bool rate = filter->counter_hint == COUNTER_HINT_COUNTER;
     g_string_append(matchers, matchers->len > 0 ? "," QUERY_LABELS : QUERY_LABELS);
     g_autofree char *selector = query_selector(filter->metric, matchers->str);
     g_string_append_printf(query, "%s(%s%s", combine_name(filter->combine), rate ? "rate(" : "",

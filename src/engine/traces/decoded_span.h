@@ -2,7 +2,7 @@
  * semantic conventions, old and new, say of its attributes. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 #include "engine/traces/span.h"
 
 /* The attributes that tell what a span did. */

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* Not thread-safe. Unlike base/names.h it takes no lock, and can be emptied. */
 typedef struct StringTable StringTable;

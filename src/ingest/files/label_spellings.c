@@ -10,18 +10,18 @@ typedef struct {
     const Spelling *commonest;
     const Spelling *other; /* any of the rest; or NULL */
     bool are_distinct;
-} Word;
+} SpellingGroup;
 
 struct Spelling {
     const char *text;
     size_t sample_count;
-    Word *word;
+    SpellingGroup *word;
 };
 
 typedef struct {
     GStringChunk *texts;
     GHashTable *spellings; /* a label's key and its value -> Spelling */
-    GHashTable *words;     /* the same, with the value folded -> Word */
+    GHashTable *words;     /* the same, with the value folded -> SpellingGroup */
     GPtrArray *in_order;   /* Spelling */
     GString *key;
 } Vocabulary;
@@ -83,7 +83,7 @@ static Spelling *spelling_of(Vocabulary *vocabulary, Label part) {
     key = key_of(vocabulary, part.key, folded);
     spelling->word = g_hash_table_lookup(vocabulary->words, key);
     if (!spelling->word) {
-        spelling->word = g_new0(Word, 1);
+        spelling->word = g_new0(SpellingGroup, 1);
         spelling->word->commonest = spelling;
         g_hash_table_insert(vocabulary->words, g_string_chunk_insert(vocabulary->texts, key),
                             spelling->word);
@@ -106,9 +106,9 @@ static void count_spellings(Vocabulary *vocabulary, const GPtrArray *tracks) {
     }
     for (guint i = 0; i < vocabulary->in_order->len; i++) {
         const Spelling *spelling = vocabulary->in_order->pdata[i];
-        Word *word = spelling->word;
+        SpellingGroup *word = spelling->word;
         if (spelling->sample_count > word->commonest->sample_count) {
-            *word = (Word){spelling, word->commonest, false};
+            *word = (SpellingGroup){spelling, word->commonest, false};
         } else if (spelling != word->commonest) {
             word->other = spelling;
         }
@@ -121,7 +121,7 @@ static char *usual_name(Vocabulary *vocabulary, const SeriesInfo *info) {
     bool varies = false;
     for (size_t part = 0; part <= info->label_count; part++) {
         parts[part] = name_part(info, part);
-        const Word *word = spelling_of(vocabulary, parts[part])->word;
+        const SpellingGroup *word = spelling_of(vocabulary, parts[part])->word;
         if (word->other && !word->are_distinct) {
             parts[part].value = word->commonest->text;
             varies = true;
@@ -161,7 +161,7 @@ static void find_distinct(Vocabulary *vocabulary, const GPtrArray *tracks) {
         }
     }
     for (guint i = 0; i < distinct->len; i++) {
-        ((Word *)distinct->pdata[i])->are_distinct = true;
+        ((SpellingGroup *)distinct->pdata[i])->are_distinct = true;
     }
 }
 
@@ -196,7 +196,7 @@ static void join_tracks(Vocabulary *vocabulary, GPtrArray *tracks, Collection *c
 static void tell(const Vocabulary *vocabulary, const char *input, Notices *notices) {
     bool is_told[2] = {false, false};
     for (guint i = 0; i < vocabulary->in_order->len; i++) {
-        const Word *word = ((const Spelling *)vocabulary->in_order->pdata[i])->word;
+        const SpellingGroup *word = ((const Spelling *)vocabulary->in_order->pdata[i])->word;
         if (word->other && !is_told[word->are_distinct]) {
             is_told[word->are_distinct] = true;
             g_autofree char *usual = series_name_excerpt(word->commonest->text);

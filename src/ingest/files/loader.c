@@ -4,6 +4,7 @@
 #include "base/time_text.h"
 #include "engine/series/assembly.h"
 #include "engine/system/interpretation.h"
+#include "ingest/files/access_file.h"
 #include "ingest/files/change_file.h"
 #include "ingest/files/log_file.h"
 #include "ingest/files/log_findings.h"
@@ -13,7 +14,6 @@
 #include "ingest/files/span_file.h"
 #include "ingest/files/table.h"
 #include "ingest/files/time_mismatch.h"
-#include "ingest/files/timed_trace.h"
 #include "ingest/files/tool_table.h"
 #include "ingest/files/trace_logs.h"
 
@@ -27,7 +27,7 @@ Loader loader_make(const LoadOptions *options, Notices *notices) {
                     .collection = collection,
                     .blind_spots = blind_spots_new(),
                     .changes = changes_new(),
-                    .traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free),
+                    .access_traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free),
                     .logs = g_ptr_array_new_with_free_func((GDestroyNotify)input_stream_free)};
 }
 
@@ -37,7 +37,7 @@ void loader_clear(Loader *loader) {
     g_ptr_array_unref(loader->logs);
     g_array_unref(loader->changes);
     g_array_unref(loader->blind_spots);
-    g_ptr_array_unref(loader->traces);
+    g_ptr_array_unref(loader->access_traces);
     log_digest_free(loader->digest);
     span_spool_free(loader->spans);
     span_details_clear(&loader->span_details);
@@ -110,16 +110,16 @@ bool loader_read_stream(Loader *loader, InputStream *taken, GError **error) {
         notices_format(loader->notices, input_stream_name(stream), "OpenMetrics");
         return openmetrics_read(stream, loader->collection, error);
     }
-    bool is_trace = false;
+    bool has_accesses = false;
     bool is_changes = false;
-    if (!timed_trace_recognise(stream, &is_trace, error) ||
+    if (!access_file_recognise(stream, &has_accesses, error) ||
         !change_file_recognise(stream, &is_changes, error) ||
         !input_stream_peek(stream, HEAD_BYTES, &head, error)) {
         return false;
     }
     const ReadOptions *options = &loader->options->read;
-    if (is_trace) {
-        return timed_trace_read(stream, options, loader->traces, loader->notices, error);
+    if (has_accesses) {
+        return access_file_read(stream, options, loader->access_traces, loader->notices, error);
     }
     if (is_changes) {
         return change_file_read(stream, options, 0, loader->changes, loader->notices, error);
@@ -172,7 +172,7 @@ static Frame *assemble(Loader *loader, LogDigest *digest, GError **error) {
     const ReadOptions *options = &loader->options->read;
     g_autoptr(GArray) ranges =
         digest ? log_digest_coverage(digest) : g_array_new(false, false, sizeof(TimeRange));
-    timed_traces_cover(loader->traces, ranges);
+    accesses_cover(loader->access_traces, ranges);
     TimeMs step_ms = loader->spans ? spooled_series_cover(loader->spans, ranges) : 0;
     ExtraTimes times = {(TimeRange *)ranges->data, ranges->len,
                         digest ? MAX(step_ms, log_series_step(digest)) : step_ms,
@@ -188,7 +188,7 @@ static Frame *assemble(Loader *loader, LogDigest *digest, GError **error) {
                                               loader->notices, error))) {
         return NULL;
     }
-    timed_traces_add_series(loader->traces, frame);
+    accesses_add_series(loader->access_traces, frame);
     if (digest) {
         log_series_add(frame, digest, options->ignore);
     }
@@ -219,12 +219,14 @@ static void tracks_type(const GPtrArray *tracks, const Profiles *profiles) {
     for (guint i = 0; profiles && i < tracks->len; i++) {
         Track *track = tracks->pdata[i];
         const char *metric = track->info->metric;
-        CounterHint tally = profiles_rules(profiles, metric) ? profiles_plan(profiles, metric).tally
-                                                             : COUNTER_HINT_UNKNOWN;
-        if (tally == COUNTER_HINT_GAUGE) {
-            track->tally = COUNTER_HINT_GAUGE;
-        } else if (tally == COUNTER_HINT_COUNTER && track->tally == COUNTER_HINT_UNKNOWN) {
-            track->tally = COUNTER_HINT_EXPECTED;
+        CounterHint counter_hint = profiles_rules(profiles, metric)
+                                       ? profiles_plan(profiles, metric).counter_hint
+                                       : COUNTER_HINT_UNKNOWN;
+        if (counter_hint == COUNTER_HINT_GAUGE) {
+            track->counter_hint = COUNTER_HINT_GAUGE;
+        } else if (counter_hint == COUNTER_HINT_COUNTER &&
+                   track->counter_hint == COUNTER_HINT_UNKNOWN) {
+            track->counter_hint = COUNTER_HINT_EXPECTED;
         }
     }
 }
@@ -259,8 +261,8 @@ Observations *loader_finish(Loader *loader, const char *name, GError **error) {
     gsize count = 0;
     g_autofree BlindSpot *spots = g_array_steal(loader->blind_spots, &count);
     g_array_append_vals(observations->blind_spots, spots, (guint)count);
-    g_ptr_array_unref(observations->traces);
-    observations->traces = g_ptr_array_ref(loader->traces);
+    g_ptr_array_unref(observations->access_traces);
+    observations->access_traces = g_ptr_array_ref(loader->access_traces);
     return observations;
 }
 

@@ -34,13 +34,13 @@ typedef struct {
     const LoadOptions *options;
     Notices *notices;
     struct Collection *collection;
-    Frame *frame;        /* an assembled one, in place of `collection`; or NULL */
-    GPtrArray *logs;     /* InputStream, not yet read */
-    GArray *blind_spots; /* BlindSpot */
-    LogDigest *digest;   /* a finished one, in place of `logs`; or NULL */
-    GArray *changes;     /* Change */
-    GPtrArray *traces;   /* Accesses */
-    SpanSpool *spans;    /* NULL until a file has some */
+    Frame *frame;             /* an assembled one, in place of `collection`; or NULL */
+    GPtrArray *logs;          /* InputStream, not yet read */
+    GArray *blind_spots;      /* BlindSpot */
+    LogDigest *digest;        /* a finished one, in place of `logs`; or NULL */
+    GArray *changes;          /* Change */
+    GPtrArray *access_traces; /* Accesses */
+    SpanSpool *spans;         /* NULL until a file has some */
     SpanDetails span_details;
     bool has_several; /* inputs: then one may be empty */
     TimeMs written;   /* when logs that are no longer files were last written; or 0 */

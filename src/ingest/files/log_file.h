@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/input_stream.h"
+#include "base/slice.h"
 #include "engine/logs/digest.h"
-#include "engine/logs/slice.h"
 #include "engine/series/read_options.h"
 
 typedef struct {

@@ -65,7 +65,7 @@ static const char *family_type(const OpenMetricsReader *reader, const char *metr
     return g_hash_table_lookup(reader->types, family);
 }
 
-static CounterHint declared_tally(const OpenMetricsReader *reader, const char *metric) {
+static CounterHint declared_hint(const OpenMetricsReader *reader, const char *metric) {
     const char *type = family_type(reader, metric, "");
     if (type) {
         if (g_str_equal(type, "untyped") || g_str_equal(type, "unknown")) {
@@ -98,7 +98,7 @@ static bool find_track(OpenMetricsReader *reader, const char *name, Track **trac
         if (!*track) {
             return false;
         }
-        (*track)->tally = declared_tally(reader, (*track)->info->metric);
+        (*track)->counter_hint = declared_hint(reader, (*track)->info->metric);
     }
     g_hash_table_insert(reader->tracks, g_strdup(name), *track);
     return true;

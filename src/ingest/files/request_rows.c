@@ -114,7 +114,7 @@ static bool add_quantile_tracks(const Steps *steps, const Track *mean, Track **t
         if (!(tracks[q] = collection_add_track(steps->collection, name, info->input, error))) {
             return false;
         }
-        tracks[q]->tally = COUNTER_HINT_GAUGE;
+        tracks[q]->counter_hint = COUNTER_HINT_GAUGE;
         tracks[q]->is_zone_assumed = mean->is_zone_assumed;
         tracks[q]->info->kind = SERIES_QUANTILE;
         tracks[q]->info->unit = info->unit;
@@ -160,7 +160,7 @@ bool request_rows_summarise(const GArray *all, TimeMs step_ms, Collection *colle
     for (guint s = 0; s < all->len; s++) {
         RequestSeries series = g_array_index(all, RequestSeries, s);
         g_autoptr(GArray) requests = g_steal_pointer(&series.track->samples);
-        series.track->tally = COUNTER_HINT_GAUGE;
+        series.track->counter_hint = COUNTER_HINT_GAUGE;
         series.track->info->unit.per_second |= series.reading == READING_RATE;
         if (!(series.reading == READING_RATE ? add_rates(&steps, requests, series.track, error)
                                              : add_means(&steps, requests, series, error))) {

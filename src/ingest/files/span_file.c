@@ -101,7 +101,8 @@ static bool samples_collect(SpanFileReader *reading, const OtlpSamples *samples)
             if (!track) {
                 return false;
             }
-            track->tally = sample->kind == OTLP_TOTAL ? COUNTER_HINT_COUNTER : COUNTER_HINT_GAUGE;
+            track->counter_hint =
+                sample->kind == OTLP_TOTAL ? COUNTER_HINT_COUNTER : COUNTER_HINT_GAUGE;
             track->info->unit.per_second |= sample->kind == OTLP_RATE;
             g_hash_table_insert(reading->tracks, g_strdup(name), track);
         }

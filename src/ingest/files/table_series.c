@@ -303,7 +303,8 @@ static void describe(const TableSeries *series, Track *track, bool *is_first_mir
     }
     track->info->means = name_intern(traits.rule.means);
     track->info->unit = traits.rule.has_unit ? traits.rule.unit : track->info->unit;
-    track->tally = traits.rule.reading == READING_COUNTER ? COUNTER_HINT_COUNTER : track->tally;
+    track->counter_hint =
+        traits.rule.reading == READING_COUNTER ? COUNTER_HINT_COUNTER : track->counter_hint;
     if (traits.rule.reading == READING_POSITIVE && track_make_positive(track) &&
         *is_first_mirrored) {
         g_autofree char *name = series_name_excerpt(track->info->name);

@@ -55,10 +55,10 @@ struct ToolSeries {
     NumberStyle *style;
     Collection *collection;
     GStringChunk *texts;
-    GHashTable *tables;  /* all that a header says -> Table */
+    GHashTable *tables;  /* all that a header says -> CurrentTable */
     GHashTable *owners;  /* a column's name -> the first column of values in its first table */
     GHashTable *kinds;   /* a label's key -> the set of its values */
-    GHashTable *by_name; /* Target */
+    GHashTable *by_name; /* ToolTarget */
     GPtrArray *targets;  /* owns them, in order of appearance */
     GString *key;
     GArray *first_times; /* marks: one for each run of the tool */
@@ -325,9 +325,9 @@ static bool target_open(ToolSeries *series, ToolTarget *target, GError **error) 
         info->means = target->rule.means;
         info->unit = target->rule.has_unit ? target->rule.unit : info->unit;
         target->history.unit = &info->unit;
-        target->track->tally = target->rule.reading == READING_COUNTER ? COUNTER_HINT_COUNTER
-                               : target->rule.has_unit                 ? COUNTER_HINT_GAUGE
-                                                                       : COUNTER_HINT_UNKNOWN;
+        target->track->counter_hint = target->rule.reading == READING_COUNTER ? COUNTER_HINT_COUNTER
+                                      : target->rule.has_unit                 ? COUNTER_HINT_GAUGE
+                                                              : COUNTER_HINT_UNKNOWN;
     }
     return target->track != NULL;
 }

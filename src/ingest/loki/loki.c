@@ -24,7 +24,7 @@ typedef struct {
     Notices *notices;
     size_t page_lines;
     size_t most_lines;
-    GArray *stretches; /* Stretch, the latest first */
+    GArray *stretches; /* LokiRange, the latest first */
 } Paging;
 
 typedef struct {

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/input_stream.h"
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

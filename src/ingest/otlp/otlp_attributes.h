@@ -1,7 +1,7 @@
 /* ingest/otlp/otlp_attributes.h: the attributes of a resource, a data point or a log record. */
 #pragma once
 
-#include "engine/logs/slice.h"
+#include "base/slice.h"
 
 /* Keys and values by turns, which it owns, in valid UTF-8. */
 typedef GPtrArray OtlpAttributes;

@@ -32,7 +32,7 @@ typedef struct {
     Cardinality *cardinality;
     const char *matchers;
     Notices *gaps;
-    GArray *shares; /* Share */
+    GArray *shares; /* CountedPart */
 } CardinalityFetch;
 
 typedef struct {

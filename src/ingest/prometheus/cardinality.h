@@ -7,7 +7,8 @@
 #include "ingest/prometheus/server_metric.h"
 
 typedef struct {
-    GArray *metrics;  /* Metric, by name; without those that the profiles or the user leave out */
+    GArray
+        *metrics; /* ServerMetric, by name; without those that the profiles or the user leave out */
     TimeMs scrape_ms; /* of most series */
     /* Its labels' keys, with underscores for dots -> the key with dots, if it has one. NULL if it
      * does not tell. */

@@ -19,7 +19,7 @@ void tracks_collect(GPtrArray *tracks, Collection *collection) {
 
 static Track *track_copy(const Track *track) {
     Track *copy = track_new(track->info->name, track->info->input);
-    copy->tally = track->tally;
+    copy->counter_hint = track->counter_hint;
     copy->samples = track->samples ? g_array_copy(track->samples) : NULL;
     copy->info->kind = track->info->kind;
     copy->info->unit = track->info->unit;

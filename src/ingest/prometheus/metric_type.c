@@ -50,7 +50,7 @@ CounterHint metric_type_find(const char *metric, void *data) {
         return COUNTER_HINT_COUNTER;
     }
     CounterHint hint = profiles_rules(config->profiles, metric)
-                           ? profiles_plan(config->profiles, metric).tally
+                           ? profiles_plan(config->profiles, metric).counter_hint
                            : COUNTER_HINT_UNKNOWN;
     return hint == COUNTER_HINT_COUNTER || hint == COUNTER_HINT_GAUGE
                ? hint

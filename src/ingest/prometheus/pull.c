@@ -158,7 +158,7 @@ void pull_describe(const Pull *pull, TimeMs step_ms, GPtrArray *tracks) {
     const char *query = name_intern(text);
     for (guint i = 0; i < tracks->len; i++) {
         Track *track = tracks->pdata[i];
-        track->tally = COUNTER_HINT_GAUGE;
+        track->counter_hint = COUNTER_HINT_GAUGE;
         track->info->query = query;
         track->info->unit.per_second |= pull->kind == PULL_RATE;
         track->info->kind = pull->kind == PULL_RATE       ? SERIES_COUNTER

@@ -1,7 +1,7 @@
 /* ingest/prometheus/scope.h: narrowing the search to a service and what it depends on. */
 #pragma once
 
-#include "ingest/prometheus/plan.h"
+#include "ingest/prometheus/fetch_plan.h"
 
 /* What `pulls` return near both ends of the planner's range, as observations: enough to tell the
  * components, the calls and the hosts. If `found` is given, it gets each pull's tracks. */

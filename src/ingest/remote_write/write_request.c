@@ -88,7 +88,7 @@ static void part_add(WriteRequestReader *reading, WrittenSeries series, WrittenP
     series.key = series.key ? XXH3_64bits_withSeed(&number, sizeof number, series.key) : 0;
     series.sample_count = 1;
     series.part = part;
-    series.tally = histogram->is_gauge ? COUNTER_HINT_GAUGE : COUNTER_HINT_COUNTER;
+    series.counter_hint = histogram->is_gauge ? COUNTER_HINT_GAUGE : COUNTER_HINT_COUNTER;
     series.bound = fixed_buckets_bound(&histogram->buckets, index);
     series_add(reading, &series);
 }
@@ -153,8 +153,9 @@ static void series_read(WriteRequestReader *reading, ProtoReader reader) {
     }
 }
 
-static void type_add(GArray *types, const char *family, const char *suffix, CounterHint tally) {
-    g_array_append_val(types, ((MetricType){g_strconcat(family, suffix, NULL), tally}));
+static void type_add(GArray *types, const char *family, const char *suffix,
+                     CounterHint counter_hint) {
+    g_array_append_val(types, ((MetricType){g_strconcat(family, suffix, NULL), counter_hint}));
 }
 
 /* A counter's family has the suffix in Prometheus' own format, and lacks it in OpenMetrics. */

@@ -16,14 +16,14 @@ typedef struct {
     uint32_t sample_count; /* of the request's, which are in order of series */
     uint64_t key;          /* a hash of its labels as they are written; 0 if they lie apart */
     WrittenPart part;
-    CounterHint tally; /* of a part */
-    double bound;      /* of a bucket */
+    CounterHint counter_hint; /* of a part */
+    double bound;             /* of a bucket */
 } WrittenSeries;
 
 /* What metadata says of the series that have one name. */
 typedef struct {
     char *metric;
-    CounterHint tally;
+    CounterHint counter_hint;
 } MetricType;
 
 /* It borrows the bytes that it was read from. */

@@ -3,7 +3,7 @@
 #include "ingest/files/change_file.h"
 #include "report/json_fields.h"
 #include "serve/api/routes.h"
-#include "serve/notify/message.h"
+#include "serve/notify/notification.h"
 #include "store/alerts.h"
 #include "store/changes.h"
 #include "store/codec.h"

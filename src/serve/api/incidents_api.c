@@ -69,31 +69,31 @@ static bool incident_answer(Exchange *exchange, const Diagnosis *diagnosis, bool
 }
 
 /* The problem list borrows from `*memory`, which the caller frees. */
-static bool problem_list_read(const Exchange *exchange, Memory **memory, ProblemList *problem_list,
-                              GError **error) {
+static bool problem_list_read(const Exchange *exchange, PastIncidents **past,
+                              ProblemList *problem_list, GError **error) {
     g_autoptr(GTimeZone) zone = exchange_zone(exchange, error);
     IncidentFilter filter = {.instance = exchange_parameter(exchange, "instance"),
                              .text = exchange_parameter(exchange, "search"),
                              .zone = zone};
     if (!zone || !exchange_range(exchange, &filter.time, error) ||
-        !(*memory = store_load_memory(exchange->store, error))) {
+        !(*past = store_load_memory(exchange->store, error))) {
         return false;
     }
-    *problem_list = memory_list_problems(*memory, &filter);
+    *problem_list = past_incidents_list_problems(*past, &filter);
     return true;
 }
 
 static bool page_answer(Exchange *exchange, size_t offset, size_t limit, GError **error) {
-    g_autoptr(Memory) memory = NULL;
+    g_autoptr(PastIncidents) past = NULL;
     g_auto(ProblemList) problem_list = {0};
-    if (!problem_list_read(exchange, &memory, &problem_list, error)) {
+    if (!problem_list_read(exchange, &past, &problem_list, error)) {
         return false;
     }
     JsonWriter *writer = json_answer_begin();
     json_begin_array(writer, "incidents");
     for (size_t i = offset; i < MIN(problem_list.incidents->len, offset + limit); i++) {
         uint64_t id = g_array_index(problem_list.incidents, ListedIncident, i).incident->id;
-        g_autoptr(Diagnosis) diagnosis = store_recall_brief(exchange->store, id, memory, NULL);
+        g_autoptr(Diagnosis) diagnosis = store_recall_brief(exchange->store, id, past, NULL);
         if (diagnosis) {
             incident_write(writer, exchange->store, diagnosis, false);
         } else if (exchange->store->stands_in_for) {
@@ -122,9 +122,9 @@ bool incidents_list(Exchange *exchange, GError **error) {
 }
 
 bool problems_list(Exchange *exchange, GError **error) {
-    g_autoptr(Memory) memory = NULL;
+    g_autoptr(PastIncidents) past = NULL;
     g_auto(ProblemList) problem_list = {0};
-    if (!problem_list_read(exchange, &memory, &problem_list, error)) {
+    if (!problem_list_read(exchange, &past, &problem_list, error)) {
         return false;
     }
     return exchange_answer(exchange, JSON_TYPE, problem_list_json(&problem_list, NULL));
@@ -142,9 +142,9 @@ static bool id_resolve(Exchange *exchange, uint64_t *id, GError **error) {
 
 static Diagnosis *incident_load(Exchange *exchange, GError **error) {
     uint64_t id = 0;
-    g_autoptr(Memory) memory =
+    g_autoptr(PastIncidents) past =
         id_resolve(exchange, &id, error) ? store_load_memory(exchange->store, error) : NULL;
-    return memory ? store_recall_incident(exchange->store, id, memory, error) : NULL;
+    return past ? store_recall_incident(exchange->store, id, past, error) : NULL;
 }
 
 bool incident_show(Exchange *exchange, GError **error) {

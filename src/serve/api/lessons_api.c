@@ -11,7 +11,7 @@ enum { MOST_LISTED = 100, MOST_SIGNALS = 4 };
 typedef struct {
     JsonWriter *writer;
     const NetworkSpec *network_spec; /* or NULL */
-    const GArray *windows;           /* Labelled example: the labelled ones */
+    const GArray *windows;           /* LabelledExample: the labelled ones */
     const GArray *labelled_examples; /* those, and the annotations that count */
 } Listing;
 
@@ -66,7 +66,7 @@ static char *obstacle_of(const Listing *listing, const Diagnosis *incident) {
 static void signals_write(const Listing *listing, const Confidences *confidences) {
     const GArray *seen = listing->network_spec ? confidences->sensors : confidences->signals;
     json_begin_array(listing->writer, "signals");
-    for (size_t i = 0; i < MIN(chances_likely(seen), MOST_SIGNALS); i++) {
+    for (size_t i = 0; i < MIN(probabilities_likely(seen), MOST_SIGNALS); i++) {
         json_write_string(listing->writer, NULL, g_array_index(seen, NamedProbability, i).name);
     }
     json_end_array(listing->writer);
@@ -115,17 +115,17 @@ static void labelled_examples_write(JsonWriter *writer, Store *store,
     g_autoptr(GArray) windows = labelled_examples_new();
     labelled_examples_read(store, MOST_LABELLED_EXAMPLES, windows);
     g_autoptr(GArray) labelled_examples = store_load_labelled_examples(store, NULL);
-    g_autoptr(Memory) memory = store_load_memory(store, NULL);
-    if (!labelled_examples || !memory) {
+    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    if (!labelled_examples || !past) {
         return;
     }
     const Listing listing = {writer, network_spec, windows, labelled_examples};
-    g_array_sort(memory, later_first);
-    for (guint i = 0, listed = 0; i < memory->len && listed < MOST_LISTED; i++) {
-        const PastIncident *past = &g_array_index(memory, PastIncident, i);
-        g_autoptr(Diagnosis) incident = annotation_is_empty(&past->annotation)
+    g_array_sort(past, later_first);
+    for (guint i = 0, listed = 0; i < past->len && listed < MOST_LISTED; i++) {
+        const PastIncident *stored = &g_array_index(past, PastIncident, i);
+        g_autoptr(Diagnosis) incident = annotation_is_empty(&stored->annotation)
                                             ? NULL
-                                            : store_load_incident(store, past->id, NULL);
+                                            : store_load_incident(store, stored->id, NULL);
         if (incident) {
             annotated_write(&listing, incident);
             listed++;

@@ -49,9 +49,9 @@ static const char *label_after(const ProblemEdit *edit) {
 }
 
 static bool version_read(Store *store, const char *label, IdText *version, GError **error) {
-    g_autoptr(Memory) memory = store_load_memory(store, error);
-    *version = id_text(memory ? memory_problem_version(memory, label) : 0);
-    return memory != NULL;
+    g_autoptr(PastIncidents) past = store_load_memory(store, error);
+    *version = id_text(past ? past_incidents_problem_version(past, label) : 0);
+    return past != NULL;
 }
 
 static bool version_check(Exchange *exchange, const char *label, const JsonNode *if_version,

@@ -4,7 +4,7 @@
  * edit of it that the version has seen. */
 #pragma once
 
-#include "serve/fleet/record.h"
+#include "serve/fleet/shared_record.h"
 
 /* Makes the table and the triggers that keep those vectors, unless they are there. With `enrols`,
  * the store's annotations count as its own edits, older than any other. */

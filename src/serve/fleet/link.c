@@ -174,11 +174,11 @@ bool link_read(const Link *link, natsMsg *message, const char *kind, Description
                void *body, const char **sender) {
     g_auto(FleetMessage) read = {0};
     g_autoptr(GError) error = NULL;
-    if (!message_read(&read, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message),
-                      &error) ||
+    if (!fleet_message_read(&read, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message),
+                            &error) ||
         !(g_str_equal(read.envelope.kind, kind) ||
           error_set(&error, ERROR_INPUT, "\"kind\" must be %s", kind)) ||
-        !message_decode(&read, describe, body, &error)) {
+        !fleet_message_decode(&read, describe, body, &error)) {
         worker_drop(link->worker, natsMsg_GetSubject(message), error);
         return false;
     }

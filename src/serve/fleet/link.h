@@ -7,7 +7,7 @@
 #include <nats/nats.h>
 
 #include "base/id.h"
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 #include "serve/fleet/worker.h"
 
 /* JetStream takes lengths of time in nanoseconds. */

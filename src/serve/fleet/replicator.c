@@ -149,7 +149,7 @@ static bool message_take(Replicator *replicator, natsMsg *message) {
         worker_drop(replicator->link.worker, natsMsg_GetSubject(message), refusal);
     }
     /* Not for a worker's message, or two that disagree on what is well formed would never stop. */
-    if (!is_from_worker(message) && !message_is_too_new(refusal)) {
+    if (!is_from_worker(message) && !fleet_message_is_too_new(refusal)) {
         size_t prefix =
             MIN(strlen(replicator->subjects) - strlen(">"), strlen(natsMsg_GetSubject(message)));
         sync_state_note_evicted(replicator->store, natsMsg_GetSubject(message) + prefix, place);

@@ -47,7 +47,7 @@ struct Scheduler {
     Replicator *replicator;
     char *subject;
     kvStore *leases;     /* NULL unless they answered at the last beat */
-    GArray *slots;       /* Slot */
+    GArray *slots;       /* JobSlot */
     TimeMs born;         /* 0 once the leases have answered, or were given up on */
     TimeMs disconnected; /* when it last had no connection */
     char *noted;         /* what the sync state was last told */
@@ -55,7 +55,7 @@ struct Scheduler {
     bool has_warned; /* of a job that has no name */
     int retiring;
     GThread *thread;
-    GHashTable *peers; /* Peer, by name, with this worker. The worker's lock guards it */
+    GHashTable *peers; /* PeerWorker, by name, with this worker. The worker's lock guards it */
 };
 
 #define FOR_EACH_SLOT(slot, scheduler)                                                             \
@@ -169,7 +169,7 @@ static void hello_say(const Scheduler *scheduler, bool is_connected) {
     }
     if (is_connected) {
         link_send(&scheduler->link, scheduler->subject, NULL,
-                  message_write(&(Envelope){"hello", name, 0}, hello_describe, offers), NULL);
+                  fleet_message_write(&(Envelope){"hello", name, 0}, hello_describe, offers), NULL);
     }
     peer_note(scheduler, name, offers); /* last: describing stores each name back */
 }

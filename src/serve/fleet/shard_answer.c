@@ -23,9 +23,9 @@ static bool holds_baseline(const Snapshot *snapshot, const ShardQuestion *questi
 }
 
 /* From the window in memory; or, when the lead is catching up, from the sources. */
-static Findings *findings_make(Service *service, const Snapshot *latest,
-                               const ShardQuestion *question, const int *stop, Store *store,
-                               GError **error) {
+static ShardFindings *findings_make(Service *service, const Snapshot *latest,
+                                    const ShardQuestion *question, const int *stop, Store *store,
+                                    GError **error) {
     g_autoptr(Snapshot) snapshot =
         holds_baseline(latest, question)
             ? snapshot_widen(latest, store, error)
@@ -38,7 +38,7 @@ static Findings *findings_make(Service *service, const Snapshot *latest,
     }
     DiagnoseOptions options = snapshot->options;
     options.models = models;
-    Findings *findings =
+    ShardFindings *findings =
         snapshot->observations ? question_answer(question, snapshot->observations, &options) : NULL;
     if (!findings) {
         error_set(error, ERROR_INPUT, "it has no data in the incident");

@@ -9,6 +9,6 @@
 /* Whether it has read that far, or has failed to. */
 bool answer_is_due(Service *service, const ShardQuestion *question);
 
-/* Findings, or an excuse. `shard` is interned; `stop` is as in HttpOptions. */
+/* ShardFindings, or an excuse. `shard` is interned; `stop` is as in HttpOptions. */
 ShardAnswer answer_find(Service *service, const char *shard, const ShardQuestion *question,
                         const int *stop);

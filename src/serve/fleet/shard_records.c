@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "store/diagnosis_record.h"
 #include "store/example_records.h"
-#include "store/exchange_records.h"
+#include "store/export_records.h"
 #include "store/table_records.h"
 
 static const char *symptom_word(unsigned kind) {
@@ -91,7 +91,7 @@ static void learned_describe(Codec *codec, Ensemble *learned) {
 }
 
 static void findings_describe(Codec *codec, void *record) {
-    Findings *findings = record;
+    ShardFindings *findings = record;
     codec_list(codec, "rows", evidence_row_describe, findings->table->rows);
     codec_list(codec, "series", series_describe, findings->series);
     codec_list(codec, "evidence", witness_describe, findings->evidence);

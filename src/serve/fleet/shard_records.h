@@ -8,9 +8,9 @@
 Description question_describe;
 
 typedef struct {
-    const char *shard;  /* interned */
-    Findings *findings; /* with neither of these two, it says that they will follow */
-    char *failure_text; /* for having none */
+    const char *shard;       /* interned */
+    ShardFindings *findings; /* with neither of these two, it says that they will follow */
+    char *failure_text;      /* for having none */
 } ShardAnswer;
 
 void shard_answer_clear(ShardAnswer *answer);

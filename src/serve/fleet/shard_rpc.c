@@ -37,7 +37,7 @@ struct ShardRpc {
 
 static GBytes *shard_rpc_write(const ShardRpc *shard_rpc, const char *kind, Description *describe,
                                const void *body) {
-    return message_write(&(Envelope){kind, shard_rpc->worker->name, 0}, describe, body);
+    return fleet_message_write(&(Envelope){kind, shard_rpc->worker->name, 0}, describe, body);
 }
 
 typedef struct {

@@ -176,7 +176,7 @@ static GBytes *query_bytes(const Query *query, int column) {
 }
 
 static SharedRecord record_load_whole(Store *store, const RecordKind *kind, const char *key) {
-    SharedRecord record = record_load(store, kind, key);
+    SharedRecord record = shared_record_load(store, kind, key);
     record.edits = kind == ANNOTATION_KIND ? annotation_edits_load(store, key) : NULL;
     return record;
 }
@@ -187,15 +187,17 @@ static GBytes *record_pack(Store *store, const RecordKind *kind, const char *key
     g_auto(SharedRecord) record = record_load_whole(store, kind, key);
     return record.is_removed && !kind->is_removable
                ? NULL
-               : message_write(&(Envelope){kind->name, writer, stamp}, record_describe, &record);
+               : fleet_message_write(&(Envelope){kind->name, writer, stamp}, record_describe,
+                                     &record);
 }
 
 static GBytes *untold_case_pack(Store *store, const char *key, TimeMs stamp, const char *writer) {
-    g_auto(SharedRecord) record = record_load(store, CASE_KIND, key);
+    g_auto(SharedRecord) record = shared_record_load(store, CASE_KIND, key);
     g_clear_pointer(&record.cells[CELL_TOLD], g_free);
     g_free(record.cells[CELL_DONE]);
     record.cells[CELL_DONE] = g_strdup("0");
-    return message_write(&(Envelope){CASE_KIND->name, writer, stamp}, record_describe, &record);
+    return fleet_message_write(&(Envelope){CASE_KIND->name, writer, stamp}, record_describe,
+                               &record);
 }
 
 static void dispatch_clear(void *data) {
@@ -356,7 +358,7 @@ static void record_take(Store *store, const SharedRecord *record, const char *ke
         record_renew(store, INCIDENT_KIND, key); /* its remover had not heard of the annotation */
     } else {
         is_put = (!record->incident || incident_prevails(store, record->incident, key)) &&
-                 record_put(store, record);
+                 shared_record_put(store, record);
     }
     annotation_edits_put(store, key, is_put ? record->edits : NULL);
     record_hold(store, record->kind, key, is_put ? NULL : bytes);
@@ -365,12 +367,13 @@ static void record_take(Store *store, const SharedRecord *record, const char *ke
 
 static bool record_unpack(GBytes *bytes, Envelope *envelope, SharedRecord *record, GError **error) {
     g_auto(FleetMessage) message = {0};
-    if (!message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error)) {
+    if (!fleet_message_read(&message, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                            error)) {
         return false;
     }
     *envelope = message.envelope;
     record->kind = record_kind_named(envelope->kind);
-    return record->kind ? message_decode(&message, record_describe, record, error)
+    return record->kind ? fleet_message_decode(&message, record_describe, record, error)
                         : error_set(error, ERROR_INPUT, "\"kind\" is not a kind of record");
 }
 
@@ -383,7 +386,7 @@ static SharedRecord annotation_own(Store *store, const char *key) {
     if (held && record_unpack(held, &(Envelope){0}, &record, NULL)) {
         return record;
     }
-    record_clear(&record);
+    shared_record_clear(&record);
     return record_load_whole(store, ANNOTATION_KIND, key);
 }
 
@@ -401,7 +404,7 @@ static bool annotation_take(Store *store, SharedRecord *record, const char *key,
         return false;
     }
     Envelope envelope = {ANNOTATION_KIND->name, query_text(&query, 1), query_integer(&query, 0)};
-    g_autoptr(GBytes) bytes = message_write(&envelope, record_describe, record);
+    g_autoptr(GBytes) bytes = fleet_message_write(&envelope, record_describe, record);
     record_take(store, record, key, bytes);
     return true;
 }
@@ -413,7 +416,7 @@ Receipt sync_state_receive(Store *store, GBytes *bytes, uint64_t place, GError *
     if (!record_unpack(bytes, &envelope, &record, error)) {
         return RECEIPT_REFUSED;
     }
-    g_autofree char *key = record_key(&record);
+    g_autofree char *key = shared_record_key(&record);
     const SqlValue version[] = {SQL_TEXT(envelope.kind),     SQL_TEXT(key),
                                 SQL_INTEGER(envelope.stamp), SQL_TEXT(envelope.worker),
                                 SQL_INTEGER(place),          {0}};
@@ -449,8 +452,9 @@ static void held_retry(Store *store, const RecordKind *kind) {
     for (guint i = 0; i < held->len; i++) {
         Envelope envelope;
         g_auto(SharedRecord) record = {0};
-        g_autofree char *key =
-            record_unpack(held->pdata[i], &envelope, &record, NULL) ? record_key(&record) : NULL;
+        g_autofree char *key = record_unpack(held->pdata[i], &envelope, &record, NULL)
+                                   ? shared_record_key(&record)
+                                   : NULL;
         if (key) {
             record_take(store, &record, key, held->pdata[i]);
         }

@@ -7,7 +7,7 @@
  * function needs an open transaction. */
 #pragma once
 
-#include "serve/fleet/record.h"
+#include "serve/fleet/shared_record.h"
 
 /* Adds the sync state to a store that has none, with all its records unsent. Returns the worker's
  * name, interned: one of its own for each store, also for a copy. */

@@ -1,7 +1,7 @@
 #include "serve/fleet/worker.h"
 
 #include "base/text.h"
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 
 void worker_clear(FleetWorker *worker) {
     for (TroubleKind kind = 0; kind < TROUBLE_KIND_COUNT; kind++) {
@@ -36,7 +36,8 @@ void worker_count(FleetWorker *worker, CountKind kind, uint64_t amount) {
 
 void worker_drop(FleetWorker *worker, const char *subject, const GError *reason) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&worker->lock);
-    uint64_t count = ++worker->counts[message_is_too_new(reason) ? COUNT_TOO_NEW : COUNT_MALFORMED];
+    uint64_t count =
+        ++worker->counts[fleet_message_is_too_new(reason) ? COUNT_TOO_NEW : COUNT_MALFORMED];
     while (count % 10 == 0) {
         count /= 10;
     }

@@ -40,7 +40,7 @@ TimeMs worker_now(void);
 
 void worker_count(FleetWorker *worker, CountKind kind, uint64_t amount);
 
-/* Counts a message that message_read refused, and tells of the first, the tenth and so on. */
+/* Counts a message that fleet_message_read refused, and tells of the first, the tenth and so on. */
 void worker_drop(FleetWorker *worker, const char *subject, const GError *reason);
 
 /* Tells when a trouble begins or changes, and when the last one ends. `error` is NULL for none. */

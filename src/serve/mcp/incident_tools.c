@@ -19,10 +19,10 @@ enum { USUAL_PAGE = 10, LONGEST_PAGE = 50, MOST_PROBLEMS = 5, MOST_EARLIER = 9, 
 /* A store that fails costs the precedents, and not the answer. */
 static void incident_recall(const ToolCall *call, Diagnosis *diagnosis) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Memory) memory =
+    g_autoptr(PastIncidents) past =
         call->host->store ? store_load_memory(call->host->store, &error) : NULL;
-    if (memory) {
-        store_recall(call->host->store, diagnosis, memory, &error);
+    if (past) {
+        store_recall(call->host->store, diagnosis, past, &error);
     }
     if (error) {
         notices_warn(call->notices, "%s", error->message);
@@ -202,15 +202,15 @@ bool list_incidents_tool(const ToolCall *call, GError **error) {
         (call->host->store_error && !call_store(call, error))) {
         return false;
     }
-    g_autoptr(Memory) memory =
-        call->host->store ? store_load_memory(call->host->store, error) : memory_new();
-    if (!memory) {
+    g_autoptr(PastIncidents) past =
+        call->host->store ? store_load_memory(call->host->store, error) : past_incidents_new();
+    if (!past) {
         return false;
     }
     if (!call->host->store) {
         notices_warn(call->notices, "culprit has no store, so it keeps no incidents; use diagnose");
     }
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &filter);
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &filter);
     json_write_integer(call->answer, "total", problem_list.incidents->len);
     json_begin_array(call->answer, "incidents");
     for (size_t i = offset; i < MIN(problem_list.incidents->len, offset + limit); i++) {

@@ -1,6 +1,6 @@
 #include "serve/notify/announcements.h"
 
-#include "serve/notify/message.h"
+#include "serve/notify/notification.h"
 #include "store/tracked_incidents.h"
 
 enum { DEBOUNCE_EPOCHS = 3 };
@@ -70,8 +70,8 @@ static void tell(const Announcer *announcer, TrackedIncident *lead, Event event)
     for (const TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
         g_array_append_vals(merged, &other->id, other != lead && other->lead == lead->id);
     }
-    message_post(announcer->config, &(Message){event, lead, merged, announcer->now},
-                 announcer->store);
+    notification_post(announcer->config, &(Notification){event, lead, merged, announcer->now},
+                      announcer->store);
     lead->told = event == EVENT_RESOLVED || event == EVENT_MERGED ? NULL : lead->cause;
     lead->told_at = announcer->now;
 }

@@ -39,7 +39,7 @@ static MetricHint metric_hint(const char *metric, const void *data) {
     bool is_read = profiles_rules(profiles, metric) != NULL;
     MetricPlan plan = profiles_plan(profiles, metric);
     return (MetricHint){
-        is_read ? plan.tally : COUNTER_HINT_UNKNOWN,
+        is_read ? plan.counter_hint : COUNTER_HINT_UNKNOWN,
         is_read || plan.left_out || plan.labels || plan.request != REQUEST_NONE,
         objective_metrics_admit(metric, &(ObjectiveMetrics){load->objectives, profiles})};
 }

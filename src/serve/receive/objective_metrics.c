@@ -4,7 +4,7 @@
 
 #include "engine/series/label_matcher.h"
 #include "engine/series/loose_name.h"
-#include "engine/series/mention.h"
+#include "engine/series/slo_mention.h"
 #include "engine/system/identity.h"
 
 #define NAME_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:."
@@ -15,7 +15,7 @@ static bool is_named(const ObjectiveMetrics *wanted, const char *name) {
             return true;
         }
     }
-    return mention_find(wanted->objectives, &(SeriesInfo){.metric = name}).is_named;
+    return slo_mention_find(wanted->objectives, &(SeriesInfo){.metric = name}).is_named;
 }
 
 bool objective_metrics_admit(const char *metric, const void *data) {

@@ -55,14 +55,14 @@ static PushReceipt delivery_end(PushInProgress *push) {
 }
 
 /* Takes `info`. */
-static SeriesRef series_admit(const PushInProgress *push, SeriesInfo *info, CounterHint tally,
-                              TimeMs time) {
+static SeriesRef series_admit(const PushInProgress *push, SeriesInfo *info,
+                              CounterHint counter_hint, TimeMs time) {
     g_autoptr(SeriesInfo) taken = info;
     if (!series_match_admits(push->pushes->match, taken)) {
         return SERIES_IGNORED;
     }
     taken->input = name_intern(PUSHED_INPUT);
-    SeriesRef ref = registry_resolve(push->registry, series_info_ref(taken), tally);
+    SeriesRef ref = registry_resolve(push->registry, series_info_ref(taken), counter_hint);
     if (ref == SERIES_REFUSED && time > 0 && time <= push->now + FURTHEST_AHEAD_MS) {
         refusals_note(push->pushes->refusals, taken, time);
     }
@@ -105,7 +105,7 @@ static void samples_take(PushInProgress *push, SeriesRef ref, const Sample *samp
 static SeriesRef written_series_admit(const PushInProgress *push, const WrittenSeries *series,
                                       TimeMs time) {
     SeriesInfo *info = written_series_info(series);
-    SeriesRef ref = info ? series_admit(push, info, series->tally, time) : SERIES_UNKNOWN;
+    SeriesRef ref = info ? series_admit(push, info, series->counter_hint, time) : SERIES_UNKNOWN;
     if (info && series->key) {
         registry_add_alias(push->registry, series->key, ref);
     }
@@ -119,7 +119,7 @@ PushReceipt pushes_take_write(Pushes *pushes, const WriteRequest *request, TimeM
     PushInProgress push = delivery_begin(pushes, now);
     for (guint i = 0; i < request->types->len; i++) {
         const MetricType *type = &g_array_index(request->types, MetricType, i);
-        registry_declare(push.registry, type->metric, type->tally);
+        registry_declare(push.registry, type->metric, type->counter_hint);
     }
     for (size_t i = 0; i < count; i++) {
         registry_prefetch_alias(push.registry, series[MIN(i + PREFETCH_SERIES, count - 1)].key);

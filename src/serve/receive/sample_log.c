@@ -18,12 +18,12 @@
 #define SEGMENT_BYTES (1024 * MEBIBYTE)
 #define THIN_STEP_MS MINUTE_MS
 
-typedef enum { STAGE_RAW, STAGE_FULL, STAGE_THIN, STAGE_COUNT } Stage;
+typedef enum { STAGE_RAW, STAGE_FULL, STAGE_THIN, STAGE_COUNT } SegmentStage;
 static const char *const STAGE_NAMES[STAGE_COUNT] = {"raw", "full", "thin"};
 
 typedef struct {
     guint64 number;
-    Stage stage;
+    SegmentStage stage;
     TimeMs step_ms;
     TimeRange span; /* of its epochs' starts */
     TimeMs end;     /* of those and of its lines */
@@ -69,7 +69,7 @@ static void record_note(Segment *segment, SegmentRecordKind kind, TimeMs time) {
     }
 }
 
-static Segment segment_scan(const SampleLog *log, guint64 number, Stage stage) {
+static Segment segment_scan(const SampleLog *log, guint64 number, SegmentStage stage) {
     Segment segment = {number, .stage = stage};
     g_autoptr(FILE) file = file_open(log, &segment);
     g_autoptr(GArray) records = segment_list(file);
@@ -93,7 +93,7 @@ static void segments_find(SampleLog *log) {
     for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
         char *ending = NULL;
         guint64 number = g_ascii_strtoull(name, &ending, 10);
-        for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        for (SegmentStage stage = 0; stage < STAGE_COUNT; stage++) {
             if (*ending == '.' && g_str_equal(ending + 1, STAGE_NAMES[stage])) {
                 Segment segment = segment_scan(log, number, stage);
                 g_array_append_val(log->segments, segment);
@@ -279,7 +279,7 @@ void sample_log_read_lines(const SampleLog *log, TimeMs since, LinesFunction *ta
     }
 }
 
-static bool records_copy(FILE *from, const Segment *segment, Stage stage, FILE *to) {
+static bool records_copy(FILE *from, const Segment *segment, SegmentStage stage, FILE *to) {
     g_autoptr(GArray) records = segment_list(from);
     g_autoptr(GHashTable) latest = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (guint i = 0; i < records->len; i++) {
@@ -301,7 +301,8 @@ static bool records_copy(FILE *from, const Segment *segment, Stage stage, FILE *
     return ok && fflush(to) == 0 && fsync(fileno(to)) == 0;
 }
 
-static void segment_shrink(const SampleLog *log, Segment *segment, Stage stage, Notices *notices) {
+static void segment_shrink(const SampleLog *log, Segment *segment, SegmentStage stage,
+                           Notices *notices) {
     g_autofree char *draft = g_build_filename(log->folder, "draft", NULL);
     g_autofree char *path = path_of(log, segment->number, STAGE_NAMES[stage]);
     g_autoptr(FILE) from = file_open(log, segment);
@@ -329,7 +330,7 @@ void sample_log_tidy(SampleLog *log, TimeMs window_start, TimeMs expired, size_t
             segment_remove(log, &segment);
             continue;
         }
-        Stage stage = is_past ? STAGE_THIN : is_finished ? STAGE_FULL : STAGE_RAW;
+        SegmentStage stage = is_past ? STAGE_THIN : is_finished ? STAGE_FULL : STAGE_RAW;
         if (!has_shrunk && stage > segment.stage) {
             segment_shrink(log, &segment, stage, notices);
             has_shrunk = true;

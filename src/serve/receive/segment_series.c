@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t lane;
     uint8_t kind;
-    uint8_t tally;
+    uint8_t counter_hint;
     uint8_t dimension;
     uint8_t per_second;
     double scale;
@@ -38,7 +38,7 @@ static GArray *changes_find(GPtrArray *written, const Registry *registry) {
         if (info) {
             stored = (StoredSeries){lane,
                                     (uint8_t)info->kind,
-                                    (uint8_t)registry_tally(registry, lane),
+                                    (uint8_t)registry_counter_hint(registry, lane),
                                     (uint8_t)info->unit.dimension,
                                     info->unit.per_second,
                                     info->unit.scale,
@@ -89,7 +89,7 @@ static bool lanes_define(GArray *lanes, const GString *payload) {
         }
         memcpy(&stored, payload->str + at, sizeof stored);
         if (stored.lane >= 4 * LIMIT_SERIES || stored.kind > SERIES_QUANTILE ||
-            stored.tally > COUNTER_HINT_GAUGE || stored.dimension > DIMENSION_RATIO ||
+            stored.counter_hint > COUNTER_HINT_GAUGE || stored.dimension > DIMENSION_RATIO ||
             stored.step_ms < 0) {
             return false;
         }
@@ -109,7 +109,7 @@ static SeriesRef lane_resolve(const Lane *lane, Registry *registry, const char *
     info->unit = (Unit){stored.dimension, stored.scale, stored.per_second != 0};
     info->step_ms = stored.step_ms;
     info->input = input;
-    return appender_restore_series(registry, info, stored.tally);
+    return appender_restore_series(registry, info, stored.counter_hint);
 }
 
 static void epoch_restore(GArray *lanes, const GString *payload, TimeMs time, Registry *registry,

@@ -12,7 +12,7 @@
 #include "base/time_text.h"
 #include "engine/diagnosis/baseline.h"
 #include "engine/series/appender.h"
-#include "ingest/files/timed_trace.h"
+#include "ingest/files/access_file.h"
 #include "ingest/prometheus/subject.h"
 #include "serve/receive/live_options.h"
 #include "serve/receive/objective_metrics.h"
@@ -137,7 +137,7 @@ bool ingester_refresh(Ingester *ingester, TimeMs now, Notices *notices, GError *
 SourceStatus ingester_status(const Ingester *ingester) {
     const Config *config = ingester->options->config;
     TimeMs step = registry_grid(ingester->registry).step_ms;
-    TimeRange files = input_files_span(ingester->files);
+    TimeRange files = input_files_time_range(ingester->files);
     if (step && !time_range_is_empty(files)) {
         files = (TimeRange){time_floor(files.start, step), time_ceil(files.end, step)};
     }
@@ -350,11 +350,11 @@ static void loader_fill(Ingester *ingester, Loader *loader, TimeRange window, Sc
     loader->digest = logs_excerpt(readers, window);
     logs->known_count = 0;
     input_files_add_changes(ingester->files, window, loader->changes);
-    input_files_add_accesses(ingester->files, window, loader->traces);
+    input_files_add_accesses(ingester->files, window, loader->access_traces);
 
     g_autoptr(GArray) covered = loader->digest ? log_digest_coverage(loader->digest)
                                                : g_array_new(false, false, sizeof(TimeRange));
-    timed_traces_cover(loader->traces, covered);
+    accesses_cover(loader->access_traces, covered);
     g_autoptr(GArray) ranges = g_array_append_val(g_array_copy(ingester->earlier), window);
     ObjectiveMetrics wanted = {ingester_objectives(ingester), ingester->options->load.profiles};
     WindowOrder order = {registry_grid(ingester->registry), ranges, covered,
@@ -396,7 +396,8 @@ bool ingester_observe(Ingester *ingester, TimeRange window, Scope scope, Store *
             loader.frame, &(ObjectiveMetrics){options.objectives, options.profiles});
     }
     if (frame_span(loader.frame).end <= window.start ||
-        (frame_series_count(loader.frame) == 0 && !loader.digest && loader.traces->len == 0)) {
+        (frame_series_count(loader.frame) == 0 && !loader.digest &&
+         loader.access_traces->len == 0)) {
         return true;
     }
     loader.frame = window_frame_finish(loader.frame, options.objectives);

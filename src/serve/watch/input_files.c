@@ -24,7 +24,7 @@ typedef struct {
     MetricsTail *tail;  /* if those can be followed */
     TimeMs end;         /* just past their latest sample */
     GArray *changes;    /* these two as in a Loader, or NULL */
-    GPtrArray *traces;
+    GPtrArray *access_traces;
     GError *problem;
     bool is_named; /* by a pattern, at the last poll */
 } File;
@@ -54,7 +54,7 @@ static void file_free(void *data) {
     metrics_tail_free(file->tail);
     input_stream_free(file->lines);
     g_clear_pointer(&file->changes, g_array_unref);
-    g_clear_pointer(&file->traces, g_ptr_array_unref);
+    g_clear_pointer(&file->access_traces, g_ptr_array_unref);
     g_clear_error(&file->problem);
     g_free(file);
 }
@@ -170,11 +170,11 @@ static void file_read(File *file, Loader *loader, GPtrArray *logs) {
         file->tail = metrics_tail_new(file->path, file->status.st_size);
     }
     g_clear_pointer(&file->changes, g_array_unref);
-    g_clear_pointer(&file->traces, g_ptr_array_unref);
+    g_clear_pointer(&file->access_traces, g_ptr_array_unref);
     file->changes = loader->changes;
-    file->traces = loader->traces;
+    file->access_traces = loader->access_traces;
     loader->changes = changes_new();
-    loader->traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
+    loader->access_traces = g_ptr_array_new_with_free_func((GDestroyNotify)accesses_free);
 }
 
 /* The finest step of any reading, at the times of the first series that keeps to it. */
@@ -387,7 +387,7 @@ EpochGrid input_files_grid(const InputFiles *files) {
     return files->grid;
 }
 
-TimeRange input_files_span(const InputFiles *files) {
+TimeRange input_files_time_range(const InputFiles *files) {
     if (!time_range_is_empty(files->span)) {
         return files->span;
     }
@@ -409,16 +409,16 @@ void input_files_list_readers(const InputFiles *files, GPtrArray *readers) {
     }
 }
 
-static void trace_excerpt(const Accesses *from, TimeRange range, GPtrArray *traces) {
+static void accesses_excerpt(const Accesses *from, TimeRange range, GPtrArray *access_traces) {
     guint place = 0;
-    while (place < traces->len &&
-           ((Accesses *)traces->pdata[place])->component != from->component) {
+    while (place < access_traces->len &&
+           ((Accesses *)access_traces->pdata[place])->component != from->component) {
         place++;
     }
-    if (place == traces->len) {
-        g_ptr_array_add(traces, accesses_new(from->component));
+    if (place == access_traces->len) {
+        g_ptr_array_add(access_traces, accesses_new(from->component));
     }
-    Accesses *to = traces->pdata[place];
+    Accesses *to = access_traces->pdata[place];
     to->sampling = MAX(to->sampling, from->sampling);
     for (size_t at = accesses_from(from, range.start), end = accesses_from(from, range.end);
          at < end; at++) {
@@ -439,11 +439,11 @@ void input_files_add_changes(const InputFiles *files, TimeRange range, GArray *c
     }
 }
 
-void input_files_add_accesses(const InputFiles *files, TimeRange range, GPtrArray *traces) {
+void input_files_add_accesses(const InputFiles *files, TimeRange range, GPtrArray *access_traces) {
     EACH_FILE(files) {
         const File *file = g_tree_node_value(node);
-        for (guint i = 0; file->traces && i < file->traces->len; i++) {
-            trace_excerpt(file->traces->pdata[i], range, traces);
+        for (guint i = 0; file->access_traces && i < file->access_traces->len; i++) {
+            accesses_excerpt(file->access_traces->pdata[i], range, access_traces);
         }
     }
 }

@@ -30,14 +30,14 @@ EpochGrid input_files_grid(const InputFiles *files);
 
 /* Of the metrics, since an epoch is not complete before they have it; without any, of the logs. It
  * ends a millisecond past the last sample. */
-TimeRange input_files_span(const InputFiles *files);
+TimeRange input_files_time_range(const InputFiles *files);
 
 /* Adds the LogReader of each log to `readers`, on loan until the next poll. */
 void input_files_list_readers(const InputFiles *files, GPtrArray *readers);
 
 /* These add the changes before the end of `range`, and the Accesses within it. */
 void input_files_add_changes(const InputFiles *files, TimeRange range, GArray *changes);
-void input_files_add_accesses(const InputFiles *files, TimeRange range, GPtrArray *traces);
+void input_files_add_accesses(const InputFiles *files, TimeRange range, GPtrArray *access_traces);
 
 /* Of the spans within `range`; NULL if no file has had any. The caller frees it. */
 TraceDigest *input_files_trace_digest(const InputFiles *files, TimeRange range);

@@ -17,13 +17,13 @@ typedef struct {
     Service *service;
     Notifier *notifier; /* NULL for the watcher's */
     GThread *thread;
-} Worker;
+} ServiceThread;
 
 /* All that a reload replaces. */
 typedef struct {
     Config *config;
     Watcher *watcher; /* NULL off duty; and, with no workers, if there is no source */
-    GArray *workers;  /* Worker */
+    GArray *workers;  /* ServiceThread */
 } ServiceThreads;
 
 struct Service {
@@ -190,7 +190,7 @@ static void watcher_poll(Service *service, TimeMs now, Notices *notices, GError 
     watcher_advance(threads->watcher, now, notices, error);
     Store *standby = watcher_standby(threads->watcher);
     for (guint i = 0; standby && i < threads->workers->len; i++) {
-        Notifier *notifier = g_array_index(threads->workers, Worker, i).notifier;
+        Notifier *notifier = g_array_index(threads->workers, ServiceThread, i).notifier;
         if (notifier) {
             notifier_take_over(notifier, standby, now);
         }
@@ -252,7 +252,7 @@ static void notifier_loop(Service *service, Notifier *notifier) {
 }
 
 static void *worker_run(void *data) {
-    Worker *worker = data;
+    ServiceThread *worker = data;
     if (worker->notifier) {
         notifier_loop(worker->service, worker->notifier);
     } else {
@@ -263,7 +263,7 @@ static void *worker_run(void *data) {
 
 static void threads_free(ServiceThreads *threads) {
     for (guint i = 0; i < threads->workers->len; i++) {
-        notifier_free(g_array_index(threads->workers, Worker, i).notifier);
+        notifier_free(g_array_index(threads->workers, ServiceThread, i).notifier);
     }
     g_array_unref(threads->workers);
     watcher_free(threads->watcher);
@@ -274,22 +274,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ServiceThreads, threads_free)
 
 static ServiceThreads *threads_new(Service *service, const Config *config, GError **error) {
     g_autoptr(ServiceThreads) threads = g_new(ServiceThreads, 1);
-    *threads =
-        (ServiceThreads){config_ref(config), NULL, g_array_new(false, false, sizeof(Worker))};
+    *threads = (ServiceThreads){config_ref(config), NULL,
+                                g_array_new(false, false, sizeof(ServiceThread))};
     if (!ingester_is_configured(config)) {
         return g_steal_pointer(&threads);
     }
     for (guint i = 0; i < config->serve.receivers->len; i++) {
-        Worker worker = {service,
-                         notifier_new(&g_array_index(config->serve.receivers, Receiver, i),
-                                      &service->halting, error),
-                         NULL};
+        ServiceThread worker = {service,
+                                notifier_new(&g_array_index(config->serve.receivers, Receiver, i),
+                                             &service->halting, error),
+                                NULL};
         if (!worker.notifier) {
             return NULL;
         }
         g_array_append_val(threads->workers, worker);
     }
-    g_array_append_vals(threads->workers, &(Worker){.service = service}, 1);
+    g_array_append_vals(threads->workers, &(ServiceThread){.service = service}, 1);
     threads->watcher = watcher_new(config, service->pushes, &service->halting, error);
     return threads->watcher ? g_steal_pointer(&threads) : NULL;
 }
@@ -297,7 +297,7 @@ static ServiceThreads *threads_new(Service *service, const Config *config, GErro
 void service_start(Service *service) {
     GArray *workers = service->threads->workers;
     for (guint i = 0; i < workers->len; i++) {
-        Worker *worker = &g_array_index(workers, Worker, i);
+        ServiceThread *worker = &g_array_index(workers, ServiceThread, i);
         worker->thread =
             g_thread_new(worker->notifier ? "notifier" : "watcher", worker_run, worker);
     }
@@ -312,7 +312,7 @@ static void service_halt(Service *service) {
     service_interrupt(service);
     GArray *workers = service->threads->workers;
     for (guint i = 0; i < workers->len; i++) {
-        g_clear_pointer(&g_array_index(workers, Worker, i).thread, g_thread_join);
+        g_clear_pointer(&g_array_index(workers, ServiceThread, i).thread, g_thread_join);
     }
     g_atomic_int_set(&service->halting, false);
 }

@@ -30,8 +30,8 @@ TraceDigest *span_tracks_add(const Loader *loader, EpochGrid grid, Collection *c
     }
     for (size_t series = 0; series < frame_series_count(frame); series++) {
         Track *track = g_new(Track, 1);
-        *track =
-            (Track){series_info_copy(frame_series(frame, series)), .tally = COUNTER_HINT_GAUGE};
+        *track = (Track){series_info_copy(frame_series(frame, series)),
+                         .counter_hint = COUNTER_HINT_GAUGE};
         collection_adopt_track(collection, track);
         for (size_t epoch = 0; epoch < frame_epoch_count(frame); epoch++) {
             track_add(track, frame_epoch_start(frame, epoch), frame_get(frame, series, epoch));

@@ -23,9 +23,9 @@ typedef struct {
 static GArray *confidences_of(Drilled drilled) {
     static const char *const names[] = {"mix", "web_io", "io", "net"};
     const double values[] = {drilled.mix, drilled.web_io, drilled.io, drilled.net};
-    GArray *sensors = chances_new();
+    GArray *sensors = probabilities_new();
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        chances_add(sensors, name_intern(names[i]), values[i]);
+        probabilities_add(sensors, name_intern(names[i]), values[i]);
     }
     return sensors;
 }
@@ -37,7 +37,7 @@ static Chart *chart_after(const char *section, const Drilled *drills, int rounds
     for (int round = 0; round < rounds; round++) {
         for (const Drilled *drill = drills; drill->truth; drill++) {
             LabelledExample labelled_example = {
-                .located = true, .confidences = {confidences_of(*drill), chances_new()}};
+                .located = true, .confidences = {confidences_of(*drill), probabilities_new()}};
             truth_add(&labelled_example.window.truth, drill->truth, NULL, NULL);
             g_array_append_val(labelled_examples, labelled_example);
         }
@@ -60,7 +60,7 @@ static NodeId id_of(const Chart *chart, const char *name) {
 }
 
 static const Node *node_of(const Chart *chart, const char *name) {
-    return network_node(chart->draft.network, id_of(chart, name));
+    return network_node(chart->builder.network, id_of(chart, name));
 }
 
 static double belief(const Chart *chart, const char *name) {

@@ -26,12 +26,12 @@ static void add_random_node(Network *network, GRand *random, NodeKind kind, int 
                             int max_parents, bool extremes) {
     size_t count = candidates ? (size_t)g_rand_int_range(random, 0, max_parents + 1) : 0;
     NodeId parents[8];
-    Cause causes[8];
+    OrParent causes[8];
     Beta rows[256];
     Gaussian gaussians[256];
     for (size_t i = 0; i < count; i++) {
         parents[i] = (NodeId)g_rand_int_range(random, 0, candidates);
-        causes[i] = (Cause){parents[i], random_chance(random, extremes)};
+        causes[i] = (OrParent){parents[i], random_chance(random, extremes)};
     }
     for (size_t row = 0; row < (size_t)1 << count; row++) {
         double chance = random_chance(random, extremes);
@@ -145,9 +145,9 @@ TEST(thousands_of_strong_findings_do_not_underflow) {
 TEST(an_or_of_thousands_matches_its_closed_form) {
     enum { COUNT = 5000 };
     g_autoptr(Network) network = network_new();
-    g_autofree Cause *causes = g_new(Cause, COUNT);
+    g_autofree OrParent *causes = g_new(OrParent, COUNT);
     for (size_t i = 0; i < COUNT; i++) {
-        causes[i] = (Cause){add_root(network, 1e-4), 1};
+        causes[i] = (OrParent){add_root(network, 1e-4), 1};
     }
     Finding finding = {network_add_noisy_or(network, "any", causes, COUNT, 0), 1};
     g_auto(Posterior) posterior = {0};
@@ -161,13 +161,13 @@ static bool diagnose_services(int count, int extra_calls) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(Network) network = network_new();
     g_autoptr(GArray) findings = g_array_new(false, false, sizeof(Finding));
-    g_autofree Cause *affected = g_new(Cause, (size_t)count);
+    g_autofree OrParent *affected = g_new(OrParent, (size_t)count);
     g_autofree int *caller = g_new(int, (size_t)count);
     NodeId workload = add_root(network, 0.1);
     NodeId faulty = 0;
     for (int i = 0; i < count; i++) {
-        g_autoptr(GArray) causes = g_array_new(false, false, sizeof(Cause));
-        g_array_append_val(causes, ((Cause){workload, 0.5}));
+        g_autoptr(GArray) causes = g_array_new(false, false, sizeof(OrParent));
+        g_array_append_val(causes, ((OrParent){workload, 0.5}));
         for (int part = 0; part < 5; part++) {
             NodeId parents[] = {add_root(network, 1e-3), workload};
             const Gaussian rows[] = {{0, 1}, {4, 1}, {1, 1}, {4, 1}};
@@ -176,18 +176,18 @@ static bool diagnose_services(int count, int extra_calls) {
                                6 * at_fault};
             faulty = at_fault ? parents[0] : faulty;
             g_array_append_val(findings, finding);
-            g_array_append_val(causes, ((Cause){parents[0], 0.9}));
+            g_array_append_val(causes, ((OrParent){parents[0], 0.9}));
         }
         for (int callee = 0; callee < i; callee++) {
             if (caller[callee] == i ||
                 (extra_calls && g_rand_int_range(random, 0, i) < extra_calls)) {
-                g_array_append_val(causes, ((Cause){affected[callee].parent, 0.3}));
+                g_array_append_val(causes, ((OrParent){affected[callee].parent, 0.3}));
             }
         }
         caller[i] = g_rand_int_range(random, i + 1, count + 1);
-        NodeId node = network_add_noisy_or(network, "affected", (Cause *)(void *)causes->data,
+        NodeId node = network_add_noisy_or(network, "affected", (OrParent *)(void *)causes->data,
                                            causes->len, 1e-3);
-        affected[i] = (Cause){node, 0.8};
+        affected[i] = (OrParent){node, 0.8};
         Finding latency = add_sensor(network, node, i == count / 2 ? 4 : 0);
         g_array_append_val(findings, latency);
     }

@@ -96,7 +96,7 @@ TEST(eight_shards_of_thousands_of_series_agree_with_one_process) {
         estate_step(estate);
     }
     g_autoptr(Diagnosis) whole = estate_diagnose(estate, COMPARISON_CHOSEN);
-    g_autoptr(Memory) memory = memory_new();
+    g_autoptr(PastIncidents) past = past_incidents_new();
     g_autoptr(Ensemble) learned = learner_ensemble(estate->learner);
     g_autoptr(Ensemble) models = ensemble_new();
     models_adopt(models, learned);
@@ -104,7 +104,7 @@ TEST(eight_shards_of_thousands_of_series_agree_with_one_process) {
                                .incident = whole->time,
                                .topology = estate->topology,
                                .models = models,
-                               .memory = memory};
+                               .past = past};
     size_t watched = 0;
     assert_true(frame_find_series(estate->observations->frame, whole->objective.subject, &watched));
     g_autoptr(Diagnosis) split = shards_diagnose(estate->observations, options, watched, 8, NULL);

@@ -12,10 +12,10 @@ enum {
 
 static SampleTable *noise(guint32 seed, size_t healthy_count, size_t violating_count) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    SampleTable *sample = sample_new(COLUMNS, healthy_count, violating_count);
+    SampleTable *sample = sample_table_new(COLUMNS, healthy_count, violating_count);
     for (size_t column = 0; column < COLUMNS; column++) {
-        for (size_t row = 0; row < sample_row_count(sample); row++) {
-            *sample_at(sample, column, row) = (float)random_gaussian(random);
+        for (size_t row = 0; row < sample_table_row_count(sample); row++) {
+            *sample_table_at(sample, column, row) = (float)random_gaussian(random);
         }
     }
     return sample;
@@ -24,7 +24,7 @@ static SampleTable *noise(guint32 seed, size_t healthy_count, size_t violating_c
 static void shift(SampleTable *sample, size_t column, size_t first_row, size_t end_row,
                   float amount) {
     for (size_t row = first_row; row < end_row; row++) {
-        *sample_at(sample, column, row) += amount;
+        *sample_table_at(sample, column, row) += amount;
     }
 }
 
@@ -65,7 +65,7 @@ TEST(missing_values_are_left_out_of_the_fit) {
     shift(sample, 54, HEALTHY_ROWS, ROWS, 30);
     shift(sample, 3, HEALTHY_ROWS, ROWS, NAN);
     for (size_t row = 0; row < ROWS; row += 10) {
-        *sample_at(sample, 54, row) = NAN;
+        *sample_table_at(sample, 54, row) = NAN;
     }
     Induction induction;
     assert_true(induce(sample, COLUMNS, &induction));
@@ -90,7 +90,7 @@ TEST(a_series_that_is_zero_in_health_is_learned_at_any_size) {
         g_autoptr(SampleTable) sample = noise(5, HEALTHY_ROWS, VIOLATING_ROWS);
         sample->families[9] = power % 2 ? FAMILY_GAMMA : FAMILY_GAUSSIAN;
         for (size_t row = 0; row < ROWS; row++) {
-            float *value = sample_at(sample, 9, row);
+            float *value = sample_table_at(sample, 9, row);
             *value = row < HEALTHY_ROWS ? 0 : (*value + 5) * powf(10, (float)power);
         }
         Induction induction;

@@ -26,11 +26,11 @@ TEST(a_signature_follows_its_templates_into_a_broader_one) {
         queues_full((const char *[]){"mail", "order", "search", "export", "audit", NULL});
     assert_int_equal(frame_series_count(monday->frame), 2);
     assert_int_equal(frame_series_count(friday->frame), 1);
-    g_autoptr(Memory) memory = memory_new();
-    Signature *signature = past_add(memory, 0, "first=40 cpu=9 second=5", NULL)->signature;
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    Signature *signature = past_add(past, 0, "first=40 cpu=9 second=5", NULL)->signature;
     g_array_index(signature, SignatureEntry, 0).series = signature_name_of(monday, 0, NULL);
     g_array_index(signature, SignatureEntry, 2).series = signature_name_of(monday, 1, NULL);
-    memory_follow_merges(memory, friday);
+    past_incidents_follow_merges(past, friday);
     assert_int_equal(signature->len, 2);
     assert_int_equal(signature_entry(signature, 0)->series, signature_name_of(friday, 0, NULL));
     assert_int_equal(signature_entry(signature, 0)->deviation, deviation_of_score(40));

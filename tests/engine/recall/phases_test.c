@@ -5,10 +5,10 @@
 
 /* A letter per epoch: b for a backup, c for a cold cache, x for something new. */
 static GArray *phases_of(const char *story) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "latency=40 Disk=40", "backup");
-    past_add(memory, 100, "latency=40 Misses=40", "cold");
-    const PastIncident *incident = past_add(memory, 200, "latency=40 Cpu=40", "itself");
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "latency=40 Disk=40", "backup");
+    past_add(past, 100, "latency=40 Misses=40", "cold");
+    const PastIncident *incident = past_add(past, 200, "latency=40 Cpu=40", "itself");
     g_autoptr(GArray) epochs = epoch_signatures_new();
     for (const char *letter = story; *letter; letter++) {
         EpochSignature epoch = {letter - story,
@@ -17,7 +17,7 @@ static GArray *phases_of(const char *story) {
                                                                 : "latency=30 Cpu=50")};
         g_array_append_val(epochs, epoch);
     }
-    return phases_find(memory, incident, epochs);
+    return phases_find(past, incident, epochs);
 }
 
 TEST(each_lasting_problem_is_a_phase) {

@@ -9,17 +9,17 @@ static const Problem *problem_at(const GArray *problems, size_t index) {
 }
 
 TEST(incidents_join_the_problem_they_resemble_costliest_first) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40 latency=9", NULL)->suspect = "web";
-    PastIncident *explained = past_add(memory, 100, "disk=30 latency=7", "backup");
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40 latency=9", NULL)->suspect = "web";
+    PastIncident *explained = past_add(past, 100, "disk=30 latency=7", "backup");
     explained->annotation.component = g_strdup("db");
     explained->annotation.note = g_strdup("moved to 04:00");
-    past_add(memory, 200, "quite=20 unlike=20", "backup")->suspect = "web";
-    past_add(memory, 300, "cpu=40 latency=9", NULL)->suspect = "api";
-    past_add(memory, 400, "cpu=60 latency=9", NULL);
-    past_add(memory, 500, "", NULL);
-    past_add(memory, 600, "cpu=40 latency=9", NULL)->healthy = true;
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+    past_add(past, 200, "quite=20 unlike=20", "backup")->suspect = "web";
+    past_add(past, 300, "cpu=40 latency=9", NULL)->suspect = "api";
+    past_add(past, 400, "cpu=60 latency=9", NULL);
+    past_add(past, 500, "", NULL);
+    past_add(past, 600, "cpu=40 latency=9", NULL)->healthy = true;
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     const GArray *problems = problem_list.problems;
     assert_int_equal(problems->len, 3);
     assert_string_equal(problem_at(problems, 0)->label, "backup");
@@ -33,38 +33,38 @@ TEST(incidents_join_the_problem_they_resemble_costliest_first) {
 }
 
 TEST(a_window_that_seemed_healthy_can_be_a_known_problem) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=4", NULL)->healthy = true;
-    past_add(memory, 100, "disk=5", "backup");
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=4", NULL)->healthy = true;
+    past_add(past, 100, "disk=5", "backup");
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     assert_int_equal(problem_at(problem_list.problems, 0)->occurrences, 2);
 }
 
 TEST(different_suspects_part_incidents_that_are_only_fairly_alike) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "latency=99 errors=99 a=20", NULL)->suspect = "api";
-    past_add(memory, 100, "latency=99 errors=99 b=20", NULL)->suspect = "db";
-    past_add(memory, 200, "latency=99 errors=99 a=30", NULL)->suspect = "web";
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "latency=99 errors=99 a=20", NULL)->suspect = "api";
+    past_add(past, 100, "latency=99 errors=99 b=20", NULL)->suspect = "db";
+    past_add(past, 200, "latency=99 errors=99 a=30", NULL)->suspect = "web";
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     assert_int_equal(problem_list.problems->len, 2);
     assert_int_equal(problem_at(problem_list.problems, 0)->occurrences, 2);
 }
 
 TEST(different_labels_stay_apart_however_alike) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40", "backup");
-    past_add(memory, 100, "disk=40", "vacuum");
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40", "backup");
+    past_add(past, 100, "disk=40", "vacuum");
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     const GArray *problems = problem_list.problems;
     assert_int_equal(problems->len, 2);
 }
 
 TEST(one_outage_under_two_slos_counts_once_but_on_two_instances_twice) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40", NULL);
-    past_add(memory, 10, "disk=40", NULL)->objective = "errors < 1";
-    past_add(memory, 0, "disk=40", NULL)->instance = name_intern("eu");
-    g_auto(ProblemList) problem_list = memory_list_problems(memory, &(IncidentFilter){0});
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40", NULL);
+    past_add(past, 10, "disk=40", NULL)->objective = "errors < 1";
+    past_add(past, 0, "disk=40", NULL)->instance = name_intern("eu");
+    g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &(IncidentFilter){0});
     const GArray *problems = problem_list.problems;
     assert_int_equal(problem_at(problems, 0)->incidents->len, 3);
     assert_int_equal(problem_at(problems, 0)->occurrences, 2);
@@ -72,10 +72,10 @@ TEST(one_outage_under_two_slos_counts_once_but_on_two_instances_twice) {
 }
 
 TEST(a_filter_narrows_the_list_but_not_what_is_known) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40", "Sauvegarde d'ÉTÉ");
-    past_add(memory, 100, "disk=40", NULL)->instance = name_intern("eu");
-    past_add(memory, 200, "cpu=40", NULL)->suspect = "api";
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40", "Sauvegarde d'ÉTÉ");
+    past_add(past, 100, "disk=40", NULL)->instance = name_intern("eu");
+    past_add(past, 200, "cpu=40", NULL)->suspect = "api";
     const struct {
         IncidentFilter filter;
         size_t count;
@@ -85,7 +85,7 @@ TEST(a_filter_narrows_the_list_but_not_what_is_known) {
                  {{.instance = "eu"}, 1, 2},
                  {{.time = {PAST_START_MS + 110 * MINUTE_MS, INT64_MAX}}, 2, 3}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_auto(ProblemList) problem_list = memory_list_problems(memory, &cases[i].filter);
+        g_auto(ProblemList) problem_list = past_incidents_list_problems(past, &cases[i].filter);
         const ListedIncident *latest = &g_array_index(problem_list.incidents, ListedIncident, 0);
         assert_int_equal(problem_list.incidents->len, cases[i].count);
         assert_int_equal(latest->incident->id, cases[i].latest);
@@ -94,12 +94,12 @@ TEST(a_filter_narrows_the_list_but_not_what_is_known) {
 }
 
 TEST(a_search_takes_words_in_any_order_ids_and_dates) {
-    g_autoptr(Memory) memory = memory_new();
-    PastIncident *first = past_add(memory, 0, "disk=40", "nightly backup");
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    PastIncident *first = past_add(past, 0, "disk=40", "nightly backup");
     first->id = 0x7f3a000000000001;
     first->suspect = "db";
     first->keywords = "db disk";
-    past_add(memory, 47 * 60, "cpu=40", NULL)->suspect = "api";
+    past_add(past, 47 * 60, "cpu=40", NULL)->suspect = "api";
     g_autoptr(GTimeZone) tokyo = g_time_zone_new_offset(9 * 3600);
     const struct {
         const char *text;
@@ -109,8 +109,8 @@ TEST(a_search_takes_words_in_any_order_ids_and_dates) {
                  {"2026-03", 2},     {"db api", 0},     {"7f", 0},         {"2026-03-02 09:00", 1},
                  {"db\u00a0disk", 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_auto(ProblemList) problem_list =
-            memory_list_problems(memory, &(IncidentFilter){.text = cases[i].text, .zone = tokyo});
+        g_auto(ProblemList) problem_list = past_incidents_list_problems(
+            past, &(IncidentFilter){.text = cases[i].text, .zone = tokyo});
         if (problem_list.incidents->len != cases[i].count ||
             problem_list.problems->len != cases[i].count) {
             fail_msg("\"%s\" finds %u", cases[i].text, problem_list.incidents->len);
@@ -119,12 +119,12 @@ TEST(a_search_takes_words_in_any_order_ids_and_dates) {
 }
 
 TEST(a_search_by_one_incidents_note_finds_its_whole_problem) {
-    g_autoptr(Memory) memory = memory_new();
-    past_add(memory, 0, "disk=40", "backup")->annotation.note = g_strdup("killed it");
-    past_add(memory, 100, "disk=40", "backup")->annotation.note = g_strdup("moved it");
-    past_add(memory, 200, "disk=40", "backup");
+    g_autoptr(PastIncidents) past = past_incidents_new();
+    past_add(past, 0, "disk=40", "backup")->annotation.note = g_strdup("killed it");
+    past_add(past, 100, "disk=40", "backup")->annotation.note = g_strdup("moved it");
+    past_add(past, 200, "disk=40", "backup");
     g_auto(ProblemList) problem_list =
-        memory_list_problems(memory, &(IncidentFilter){.text = "killed"});
+        past_incidents_list_problems(past, &(IncidentFilter){.text = "killed"});
     assert_int_equal(problem_list.incidents->len, 1);
     assert_int_equal(problem_at(problem_list.problems, 0)->occurrences, 3);
     assert_string_equal(problem_at(problem_list.problems, 0)->note, "moved it");

@@ -38,7 +38,7 @@ static double score_of(Use use) {
         }
     }
     assert_true(trace->accesses->len <= use.most_kept);
-    g_ptr_array_add(scene.observations->traces, trace);
+    g_ptr_array_add(scene.observations->access_traces, trace);
     return scene_surprise(&scene, scene.graph->components[0].name, SIGNAL_MEMORY);
 }
 

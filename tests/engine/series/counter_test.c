@@ -50,10 +50,10 @@ static Samples fill(Sample *samples, Shape *shape) {
     return (Samples){samples, COUNT};
 }
 
-static bool is_counter(const char *name, CounterHint tally, Shape *shape) {
+static bool is_counter(const char *name, CounterHint counter_hint, Shape *shape) {
     Sample samples[COUNT];
     g_autoptr(SeriesInfo) info = series_info_new(name);
-    return counter_recognise(info, tally, fill(samples, shape));
+    return counter_recognise(info, counter_hint, fill(samples, shape));
 }
 
 TEST(a_declared_type_is_final) {

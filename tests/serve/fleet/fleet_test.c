@@ -127,8 +127,8 @@ static void traffic_check(natsSubscription *tap, const char *const *kinds) {
         assert_true(g_get_monotonic_time() < end);
         assert_int_equal(natsSubscription_NextMsg(&sent, tap, 60000), NATS_OK);
         g_auto(FleetMessage) message = {0};
-        assert_true(message_read(&message, natsMsg_GetData(sent),
-                                 (size_t)natsMsg_GetDataLength(sent), NULL));
+        assert_true(fleet_message_read(&message, natsMsg_GetData(sent),
+                                       (size_t)natsMsg_GetDataLength(sent), NULL));
         assert_in_range(longest_list_of_numbers(message.tree.root), 0, SYMPTOM_TREND_POINTS);
         assert_in_range(natsMsg_GetDataLength(sent), 1, 4096);
         g_hash_table_remove(missing, message.envelope.kind);

@@ -1,6 +1,6 @@
 #include "serve/fleet/sync_state.h"
 
-#include "serve/fleet/message.h"
+#include "serve/fleet/fleet_message.h"
 #include "store/annotations.h"
 #include "store/changes.h"
 #include "store/incidents.h"
@@ -373,7 +373,7 @@ TEST(a_malformed_message_is_refused_with_its_cause_and_changes_nothing) {
         g_autoptr(GError) error = NULL;
         assert_int_equal(receive(world.stores[A], bytes, i + 1, &error), RECEIPT_REFUSED);
         assert_error_says(error, cases[i][1]);
-        assert_int_equal(message_is_too_new(error), i == 4);
+        assert_int_equal(fleet_message_is_too_new(error), i == 4);
     }
     g_autofree char *after = past_export(world.stores[A]);
     assert_string_equal(after, before);
