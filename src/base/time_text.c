@@ -106,17 +106,15 @@ bool instant_parse(const char *text, const TimeContext *context, TimeMs *time, G
     }
 }
 
-/* A bare time of day takes the date of a start that ends in one. After a start with a zone it
- * stays as it is, and is refused: it could be in either zone. */
+/* As in ISO 8601, an end that is only a time of day has the start's date, and its zone unless it
+ * names one. */
 static char *with_date_of(const char *start, const char *end) {
-    static const char clock[] = "0123456789:";
-    size_t date = strlen(start);
-    while (date > 0 && strchr(clock, start[date - 1])) {
-        date--;
-    }
-    bool borrows = strchr(end, ':') && !end[strspn(end, clock)] && strchr(start + date, ':') &&
-                   date > 0 && strchr(" T", start[date - 1]);
-    return g_strdup_printf("%.*s%s", borrows ? (int)date : 0, start, end);
+#define CLOCK_AND_ZONE "(\\d\\d?:\\d\\d(?::[\\d.]+)?)( ?(?:[Zz]|UTC|[+-][\\d:]+)?)\\z"
+    g_auto(GStrv) from = g_regex_split_simple("(?<=[ T])" CLOCK_AND_ZONE, start, G_REGEX_RAW, 0);
+    g_auto(GStrv) to = g_regex_split_simple("^" CLOCK_AND_ZONE, end, G_REGEX_RAW, 0);
+    return g_strv_length(from) > 2 && g_strv_length(to) > 2
+               ? g_strconcat(from[0], to[1], *to[2] ? to[2] : from[2], NULL)
+               : g_strdup(end);
 }
 
 bool time_range_parse(const char *text, const TimeContext *context, TimeRange *range,

@@ -44,7 +44,10 @@ TEST(reads_ranges) {
                            "1772452800..1772460000",
                            "2026-03-02T12:00Z..+2h",
                            "2026-03-02 14:00..2026-03-02 16:00",
-                           "2026-03-02 14:00..16:00:00"};
+                           "2026-03-02 14:00..16:00:00",
+                           "2026-03-02T12:00Z..14:00",
+                           "2026-03-02T07:00:00-05:00..09:00",
+                           "2026-03-02 14:00..14:00Z"};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         TimeRange range;
         assert_true(time_range_parse(texts[i], &context, &range, NULL));
@@ -57,7 +60,7 @@ TEST(says_what_is_wrong_with_a_range) {
     const char *cases[][2] = {{"-2h", "START..END"},
                               {"now..-2h", "must end after"},
                               {"1/2/2026..now", "--date-order"},
-                              {"2026-03-02T12:00+02:00..13:00", "is not a time"},
+                              {"-2h..13:00", "is not a time"},
                               {"..now", "is not a time"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
