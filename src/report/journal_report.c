@@ -41,7 +41,8 @@ void journal_write_text(Page *page, const GArray *journal) {
     g_autofree char *total = quantity_format((double)points, UNIT_NONE);
     if (planned > 0) {
         page_end_line(page);
-        page_write(page, INK_STRONG, "%zu queries would return about %s samples.", planned, total);
+        page_write(page, INK_STRONG, "%zu %s would return about %s samples.", planned,
+                   planned == 1 ? "query" : "queries", total);
     } else {
         page_write(page, INK_STRONG, "No SLO broke, so no evidence would be fetched.");
     }

@@ -3,6 +3,7 @@
 #include "ingest/fetch/fetch_job.h"
 #include "ingest/http/client.h"
 #include "ingest/prometheus/api.h"
+#include "ingest/prometheus/starter_config.h"
 #include "support/check.h"
 #include "support/storefront.h"
 
@@ -139,6 +140,14 @@ TEST(a_service_or_a_selector_narrows_the_search) {
     }
 }
 
+TEST(a_match_that_selects_nothing_is_named_and_does_not_coarsen_the_slo) {
+    g_auto(Run) run = IN(0, ALERT "--match job=nope");
+    assert_contains(run.out, "has no series at that time that match job=\"nope\"");
+    assert_contains(run.out, "SLO broken");
+    g_auto(Run) plan = IN(0, ALERT "--match job=nope --dry-run");
+    assert_contains(plan.out, "every 20 s");
+}
+
 TEST(components_that_were_not_fetched_are_summed_up) {
     g_auto(Run) run = IN(0, "printf 'caller,callee\\na,b\\nc,d\\n' > far.csv; " ALERT
                             "--match job=none --topology far.csv --json");
@@ -183,10 +192,20 @@ TEST(init_writes_a_config_that_finds_the_incident) {
     assert_contains(written.out, "_bucket{job=\"web\"}[300s]");
     assert_contains(written.out, "# Errors of web");
     assert_contains(written.out, "--alert WebSlow");
+    assert_null(strstr(written.out, "from only"));
     g_auto(Run) run = IN(0, "culprit diagnose --config first.yaml");
     assert_blames_db(&run);
     g_auto(Run) again = IN(2, "culprit init --prometheus $URL first.yaml");
     assert_contains(again.err, "first.yaml exists");
+}
+
+TEST(init_says_when_its_bounds_come_from_a_short_history) {
+    const Storefront *storefront = *state;
+    g_autoptr(Config) config = config_new(storefront->fault.start - 50 * MINUTE_MS);
+    assert_true(config_set(config, "prometheus", server_url(storefront->server), NULL));
+    g_autofree char *yaml = starter_config(config, NULL, NULL);
+    assert_non_null(yaml);
+    assert_contains(yaml, "min of data: check that all was well");
 }
 
 TEST(train_fetches_around_its_windows) {
@@ -318,10 +337,12 @@ int main(void) {
         cmocka_unit_test(each_piece_of_evidence_has_promql_that_shows_it),
         cmocka_unit_test(a_dry_run_lists_the_queries_and_their_size),
         cmocka_unit_test(a_service_or_a_selector_narrows_the_search),
+        cmocka_unit_test(a_match_that_selects_nothing_is_named_and_does_not_coarsen_the_slo),
         cmocka_unit_test(components_that_were_not_fetched_are_summed_up),
         cmocka_unit_test(past_max_series_replicas_are_merged_before_anything_is_dropped),
         cmocka_unit_test(a_bundle_repeats_the_diagnosis_offline),
         cmocka_unit_test(init_writes_a_config_that_finds_the_incident),
+        cmocka_unit_test(init_says_when_its_bounds_come_from_a_short_history),
         cmocka_unit_test(train_fetches_around_its_windows),
         cmocka_unit_test(a_slip_is_named),
         cmocka_unit_test(what_is_too_large_for_the_server_is_fetched_in_parts),

@@ -211,7 +211,7 @@ static bool check_has_data(const Frame *frame, TimeRange metrics, const char *in
     bool filtered = !time_range_is_empty(options->keep) || (options->ignore && *options->ignore);
     return error_set(error, ERROR_INPUT, "there are no samples in %s; %s", inputs,
                      filtered ? "check --since, and the series that are ignored"
-                              : "export a time range that has data");
+                              : "choose a time range that has data");
 }
 
 /* A profile's counter may still be a dashboard's rate under the same name, so its values decide. */

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/quantity.h"
 #include "base/statistics.h"
+#include "base/time_text.h"
 #include "engine/series/series_query.h"
 #include "engine/system/identity.h"
 #include "engine/system/request_series.h"
@@ -106,8 +107,20 @@ static double round_up(double value) {
     return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
 }
 
+/* The median of a short history may be an incident's. The caller frees it. */
+static char *caveat_format(const GPtrArray *tracks, TimeMs step_ms) {
+    guint most = 0;
+    for (guint t = 0; t < tracks->len; t++) {
+        most = MAX(most, ((const Track *)tracks->pdata[t])->samples->len);
+    }
+    g_autofree char *length = duration_format(most * step_ms);
+    return 2 * most < STEPS
+               ? g_strdup_printf(", but from only %s of data: check that all was well", length)
+               : g_strdup("");
+}
+
 static void add_candidate(GArray *candidates, const Proposal *proposal, const Pull *pull,
-                          const GPtrArray *tracks) {
+                          const GPtrArray *tracks, TimeMs step_ms) {
     bool is_errors = proposal->kind == SYMPTOM_ERRORS;
     double usual = usual_value(tracks);
     double least = fmax(HEADROOM * usual, is_errors ? LEAST_ERROR_BOUND / proposal->unit.scale : 0);
@@ -117,10 +130,11 @@ static void add_candidate(GArray *candidates, const Proposal *proposal, const Pu
     char bound[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(bound, sizeof bound, "%g", round_up(least));
     g_autofree char *shown = quantity_format(usual, proposal->unit);
+    g_autofree char *caveat = caveat_format(tracks, step_ms);
     SloCandidate candidate = {g_strdup_printf("%s < %s", pull->source, bound),
-                              g_strdup_printf("%s of %s, usually %s",
+                              g_strdup_printf("%s of %s, usually %s%s",
                                               is_errors ? "Errors" : "Latency",
-                                              proposal->component->name, shown),
+                                              proposal->component->name, shown, caveat),
                               proposal->is_entry};
     g_array_append_val(candidates, candidate);
 }
@@ -159,7 +173,7 @@ GArray *candidates_find(Remote *remote, const Observations *preview, const CallG
         const Proposal *proposal = &g_array_index(proposals, Proposal, i);
         if (!proposal->is_fallback || fetch_pull_result(fetch, i - 1)->tracks->len == 0) {
             add_candidate(candidates, proposal, pulls->pdata[i],
-                          fetch_pull_result(fetch, i)->tracks);
+                          fetch_pull_result(fetch, i)->tracks, step);
         }
     }
     return candidates;

@@ -142,7 +142,8 @@ bool remote_discover(Remote *remote, TimeRange range, Notices *notices, GError *
     plan_fit(&planner, pulls, most);
     g_ptr_array_unref(remote->pulls);
     remote->pulls = g_steal_pointer(&pulls);
-    remote->scrape_ms = cardinality->scrape_ms;
+    /* Without series it is a guess, which could blur the SLOs' incidents away. */
+    remote->scrape_ms = cardinality->metrics->len > 0 ? cardinality->scrape_ms : 0;
     for (guint i = 0; i < remote->subjects->len; i++) {
         Pull *subject = remote->subjects->pdata[i];
         const ServerMetric *metric = cardinality_find(cardinality, subject->name, "");
