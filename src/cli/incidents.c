@@ -82,7 +82,7 @@ bool incidents_command(char **argv, GError **error) {
         return false;
     }
     g_autoptr(Store) store = invocation_store(invocation, STORE_EXISTING, error);
-    g_autoptr(PastIncidents) past = store ? store_load_memory(store, error) : NULL;
+    g_autoptr(PastIncidents) past = store ? store_load_past_incidents(store, error) : NULL;
     if (!past) {
         return false;
     }

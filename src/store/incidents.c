@@ -227,7 +227,7 @@ static void memory_read(Store *store, PastIncidents *past) {
     }
 }
 
-PastIncidents *store_load_memory(Store *store, GError **error) {
+PastIncidents *store_load_past_incidents(Store *store, GError **error) {
     g_autoptr(PastIncidents) past = past_incidents_new();
     sql_begin(store, SQL_READ);
     memory_read(store, past);

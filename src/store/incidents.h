@@ -41,4 +41,4 @@ Diagnosis *store_recall_incident(Store *store, uint64_t id, const PastIncidents 
 Diagnosis *store_recall_brief(Store *store, uint64_t id, const PastIncidents *past, GError **error);
 
 /* Every incident, in the order they were first recorded. */
-PastIncidents *store_load_memory(Store *store, GError **error);
+PastIncidents *store_load_past_incidents(Store *store, GError **error);

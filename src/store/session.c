@@ -59,7 +59,7 @@ static bool is_usable(const StoreSession *session) {
 /* Never NULL. */
 static PastIncidents *past_incidents_load(StoreSession *session, const Observations *observations) {
     PastIncidents *past =
-        is_usable(session) ? store_load_memory(session->store, &session->failure) : NULL;
+        is_usable(session) ? store_load_past_incidents(session->store, &session->failure) : NULL;
     if (past) {
         past_incidents_follow_merges(past, observations);
     }

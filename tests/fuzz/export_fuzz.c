@@ -11,7 +11,7 @@ static void append(const char *text, void *document) {
 }
 
 static void show_incidents(Store *store) {
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     g_assert_nonnull(past);
     g_autoptr(GPtrArray) diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
     for (size_t i = 0; i < past->len; i++) {

@@ -108,7 +108,7 @@ static void components_serve(const Route *route, uint64_t id, Store *store) {
 }
 
 static void records_serve(Store *store) {
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     g_assert_nonnull(past);
     for (const Route *route = ROUTES; route->method; route++) {
         size_t count = strchr(route->path, '{') ? past->len : 1;

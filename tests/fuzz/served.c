@@ -42,7 +42,7 @@ const Served *fuzz_served(void) {
     served.watcher = watcher_new(config, NULL, NULL, NULL);
     g_assert_true(watcher_advance(served.watcher, FUZZ_NOW_MS, NULL, NULL));
     g_autoptr(Store) store = store_open(config->store, STORE_EXISTING, NULL);
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     g_assert_cmpuint(past->len, ==, 1);
     served.incident = past_incident_at(past, 0)->id;
     g_assert_true(atexit(served_remove) == 0);

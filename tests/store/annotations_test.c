@@ -18,7 +18,7 @@ static Store *store_with(Scratch *scratch, const char *labels) {
 }
 
 static void assert_labels(Store *store, const char *expected) {
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     g_autoptr(GString) labels = g_string_new(NULL);
     for (guint i = 0; i < past->len; i++) {
         const char *label = past_incident_at(past, i)->annotation.label;
@@ -63,10 +63,10 @@ TEST(a_fix_stays_with_its_problem_and_can_be_changed) {
     g_autoptr(Store) store = store_with(scratch, "a a b");
     assert_true(store_annotate(store, 1, &(Annotation){.note = "old"}, NULL, NULL));
     edit(store, (ProblemEdit){"a", .merge_into = "b"}, NULL);
-    g_autoptr(PastIncidents) before = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) before = store_load_past_incidents(store, NULL);
     assert_string_equal(past_incidents_fix(before, "b"), "old");
     edit(store, (ProblemEdit){"b", .note = "new"}, NULL);
-    g_autoptr(PastIncidents) after = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) after = store_load_past_incidents(store, NULL);
     assert_string_equal(past_incidents_fix(after, "b"), "new");
 }
 

@@ -45,7 +45,7 @@ TEST(diagnosed_again_it_keeps_its_id_and_annotation) {
     past_record(store, past_diagnosis(1, 0, 30));
     annotate(store, 1, (Annotation){.label = "backup"});
     assert_int_equal(past_record(store, past_diagnosis(2, 29, 45)), 1);
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     assert_int_equal(past->len, 1);
     const PastIncident *incident = past_incident_at(past, 0);
     assert_string_equal(incident->annotation.label, "backup");
@@ -128,7 +128,7 @@ TEST(incidents_that_grow_together_lose_no_annotation) {
     annotate(store, 2, (Annotation){.note = "second"});
     annotate(store, 3, (Annotation){.note = "third"});
     assert_int_equal(past_record(store, past_diagnosis(1, 20, 70)), 2);
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     assert_int_equal(past->len, 2);
     assert_string_equal(past_incident_at(past, 1)->annotation.note, "third");
 }
@@ -230,7 +230,7 @@ TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
                                     " (SELECT name FROM series ORDER BY number)",
                                     NULL)));
     for (Store **reader = (Store *[]){store, other, NULL}; *reader; reader++) {
-        g_autoptr(PastIncidents) past = store_load_memory(*reader, NULL);
+        g_autoptr(PastIncidents) past = store_load_past_incidents(*reader, NULL);
         assert_int_equal(past->len, 2);
         assert_string_equal(
             name_text(signature_entry(past_incident_at(past, 0)->signature, 1)->series), "kept");

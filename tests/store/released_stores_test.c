@@ -41,7 +41,7 @@ TEST(an_incident_keeps_its_evidence_and_its_signatures) {
     assert_string_equal(g_array_index(first->suspects, Suspect, 0).replica, "db-0");
     assert_string_equal(first->annotation.note, "moved to 04:00");
     assert_int_equal(g_array_index(first->epochs, EpochSignature, 0).start, AT(2, 0));
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     assert_int_equal(past->len, 8);
     assert_string_equal(past_incident_at(past, 0)->suspect, "db");
     assert_string_equal(past_incident_at(past, 0)->objective, "web_latency_seconds < 500ms");
@@ -132,7 +132,7 @@ TEST(a_worker_keeps_its_sync_state) {
 TEST(an_upgrade_makes_the_part_of_a_cause_searchable) {
     g_autoptr(Scratch) scratch = scratch_new();
     g_autoptr(Store) store = copy_open(scratch);
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     assert_string_equal(past_incident_at(past, 0)->keywords, "disk");
 }
 

@@ -184,7 +184,7 @@ TEST(a_store_that_changes_under_a_reader_without_locks_is_not_misread) {
     assert_int_equal(past_count(reader), 0);
     other_program_runs(path, "CREATE TABLE more AS SELECT zeroblob(100000)", false);
     g_autoptr(GError) error = NULL;
-    assert_null(store_load_memory(reader, &error));
+    assert_null(store_load_past_incidents(reader, &error));
     assert_error_says(error, "changed while it was read");
 }
 

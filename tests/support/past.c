@@ -123,7 +123,7 @@ void past_save_template(Store *store, uint64_t id, const char *text, LogLevel le
 
 size_t past_count(Store *store) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(PastIncidents) past = store_load_memory(store, &error);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, &error);
     assert_no_error(error);
     return past->len;
 }

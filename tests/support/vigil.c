@@ -60,7 +60,7 @@ void vigil_run(Vigil *vigil, int epoch) {
 const char *vigil_incidents(const Vigil *vigil) {
     g_autoptr(GString) text = g_string_new(NULL);
     sql_begin(vigil->store, SQL_READ);
-    g_autoptr(PastIncidents) past = store_load_memory(vigil->store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(vigil->store, NULL);
     for (guint i = 0; i < past->len; i++) {
         TrackedIncident known = case_find(vigil->store, g_array_index(past, PastIncident, i).id);
         g_string_append_printf(text, "%s%d..%d %s%s", i ? "; " : "",
@@ -73,7 +73,7 @@ const char *vigil_incidents(const Vigil *vigil) {
 }
 
 uint64_t vigil_incident_id(const Vigil *vigil, size_t index) {
-    g_autoptr(PastIncidents) past = store_load_memory(vigil->store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(vigil->store, NULL);
     assert_true(index < past->len);
     return g_array_index(past, PastIncident, index).id;
 }

@@ -183,6 +183,14 @@ test("a mistake gets an answer that says how to mend it", async () => {
   });
 });
 
+test("without an SLO, it asks for the tool's own arguments", async () => {
+  shop.write("bare.yaml", "inputs: metrics.csv\n");
+  const transport = new StdioClientTransport(launch("--config", "bare.yaml"));
+  await using(await connect(transport), async (agent) => {
+    assert.match(await agent.refusal("diagnose", {}), /no SLO .* give start and end$/);
+  });
+});
+
 test("with leave, it stores and annotates what it has diagnosed", async () => {
   const words = ["--allow-annotate", "--store", "own.db"];
   await using(await connect(new StdioClientTransport(launch(...words))), async (agent) => {

@@ -75,8 +75,12 @@ char *evidence_row_format(const EvidenceRow *row) {
     g_autofree char *words = words_of(row);
     const char *what = signal_subject(row->signal, row->incident > row->baseline);
     /* A server's own trouble is seldom plain latency: the age of a transaction, say. */
-    bool is_particular = row->exclusive && !row->caller && !g_str_has_prefix(row->series, "span_");
-    what = row->of_slice ? "latency of some requests" : what && !is_particular ? what : words;
+    if (row->exclusive && !row->caller) {
+        what = !g_str_has_prefix(row->series, "span_") ? NULL
+               : row->signal == SIGNAL_LATENCY         ? "own time"
+                                                       : "own errors";
+    }
+    what = row->of_slice ? "latency of some requests" : what ? what : words;
     if (row->caller) {
         what = row->signal == SIGNAL_OUTBOUND_LATENCY ? "latency" : what;
         return g_strdup_printf("%s from %s to %s, %s -> %s", what, row->caller, row->callee, from,
@@ -86,8 +90,16 @@ char *evidence_row_format(const EvidenceRow *row) {
                            from, to);
 }
 
+/* Its reach is then only itself. */
+static bool lacks_dependents(const ComponentView *component, const Hypothesis *origin) {
+    return !component->calls_in && !component->tenants && origin->terms[WEIGHT_TENANTS].value == 0;
+}
+
 /* A silence also feeds the terms of failure, whose phrases would only obscure it. */
-static char *reason_format(const ReasonGroup *group) {
+static char *reason_format(const ReasonGroup *group, bool stands_alone) {
+    if (stands_alone && (group->heaviest == WEIGHT_REACH || group->heaviest == WEIGHT_REACH_WELL)) {
+        return g_strdup("it has a share of the slowness or the failures");
+    }
     g_autofree char *fact = group->row ? evidence_row_format(group->row) : NULL;
     bool is_own = group->heaviest == WEIGHT_OWN || group->heaviest == WEIGHT_SILENCE;
     return fact && is_own && group->row->signal == SIGNAL_SILENCE
@@ -126,13 +138,14 @@ static GArray *groups_find(const Hypothesis *hypothesis, const Weights *weights)
 }
 
 GArray *reasons_find(const Ranking *ranking, size_t component, size_t most) {
-    g_autoptr(GArray) groups =
-        groups_find(hypothesis_of_origin(ranking->hypotheses, component), &ranking->weights);
+    const Hypothesis *origin = hypothesis_of_origin(ranking->hypotheses, component);
+    bool stands_alone = lacks_dependents(&ranking->view->components[component], origin);
+    g_autoptr(GArray) groups = groups_find(origin, &ranking->weights);
     GArray *reasons = reasons_new();
     for (guint i = 0; i < MIN(groups->len, most); i++) {
         ReasonGroup group = g_array_index(groups, ReasonGroup, i);
         if (fabs(group.weight) >= LEAST_WEIGHT) {
-            Reason reason = {reason_format(&group), group.weight,
+            Reason reason = {reason_format(&group, stands_alone), group.weight,
                              group.row && group.row->metric ? g_strdup(group.row->series) : NULL};
             g_array_append_val(reasons, reason);
         }

@@ -1,6 +1,6 @@
-/* In order of what it would settle: a measurement of the call between the two, since that shows on
- * which side the time is lost; then their own resources and logs; and, with all that measured, an
- * intervention. */
+/* In order of what it would settle: the call graph, if there is none; a measurement of the call
+ * between the two, since that shows on which side the time is lost; then their own resources and
+ * logs; and, with all that measured, an intervention. */
 #include "engine/diagnosis/runner_up.h"
 
 #include "engine/diagnosis/aspects.h"
@@ -38,17 +38,40 @@ static void lack_append(GString *text, const EvidenceTable *table, const char *c
     }
 }
 
-char *runner_up_advice(const Diagnosis *diagnosis) {
-    const EvidenceTable *table = diagnosis->table;
+const Suspect *runner_up_find(const Diagnosis *diagnosis) {
     const Suspect *ranked = (const Suspect *)diagnosis->suspects->data;
-    if (!table || diagnosis->verdict != VERDICT_FAULT || diagnosis->suspects->len < 2 ||
+    if (diagnosis->verdict != VERDICT_FAULT || diagnosis->suspects->len < 2 ||
         review_of(diagnosis) != REVIEW_NONE || ranked[1].probability < WORTH_NAMING ||
         CLOSE_ODDS * ranked[1].probability < ranked[0].probability ||
         ranked[0].probability + ranked[1].probability > MOST_OF_RIVALS) {
         return NULL;
     }
-    const char *first = ranked[0].component;
-    const char *second = ranked[1].component;
+    return &ranked[1];
+}
+
+static bool has_symptom(const EvidenceTable *table, const char *component) {
+    bool has = false;
+    for (guint i = 0; i < table->rows->len && !has; i++) {
+        const EvidenceRow *row = evidence_row(table, i);
+        has = (row->signal == SIGNAL_LATENCY || row->signal == SIGNAL_ERRORS) &&
+              row->rarity >= SCORE_NOTABLE && g_strcmp0(row->component, component) == 0;
+    }
+    return has;
+}
+
+char *runner_up_advice(const Diagnosis *diagnosis) {
+    const EvidenceTable *table = diagnosis->table;
+    const Suspect *rival = runner_up_find(diagnosis);
+    if (!table || !rival) {
+        return NULL;
+    }
+    const char *first = g_array_index(diagnosis->suspects, Suspect, 0).component;
+    const char *second = rival->component;
+    if (table->calls->len == 0 && (has_symptom(table, first) || has_symptom(table, second))) {
+        return g_strdup_printf("To tell %s from %s, say who calls whom, with --topology or in the "
+                               "config. No call is known, so one may only be waiting for the other",
+                               first, second);
+    }
     g_autoptr(GString) lacks = g_string_new(NULL);
     const Call *call = call_between(table, first, second);
     if (call && !is_measured(table, call)) {

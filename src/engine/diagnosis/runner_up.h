@@ -3,5 +3,8 @@
 
 #include "engine/diagnosis/diagnosis.h"
 
-/* A sentence without its full stop; NULL unless the two are close rivals. The caller frees it. */
+/* The second suspect, if it is a close rival of the first; or NULL. */
+const Suspect *runner_up_find(const Diagnosis *diagnosis);
+
+/* A sentence without its full stop; NULL without such a rival. The caller frees it. */
 char *runner_up_advice(const Diagnosis *diagnosis);

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "engine/series/loose_name.h"
@@ -43,14 +44,7 @@ static GPtrArray *names_sorted(const Observations *observations, const Topology 
     }
     names_add(seen, calls);
     names_add(seen, tenancies);
-    GPtrArray *names = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, seen);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) {
-        g_ptr_array_add(names, name);
-    }
-    g_ptr_array_sort(names, text_compare);
-    return names;
+    return array_of_sorted_keys(seen, text_compare);
 }
 
 /* Gives each component the list at `offset` in it: the `to` of the edges from it. */

@@ -76,7 +76,7 @@ static bool problem_list_read(const Exchange *exchange, PastIncidents **past,
                              .text = exchange_parameter(exchange, "search"),
                              .zone = zone};
     if (!zone || !exchange_range(exchange, &filter.time, error) ||
-        !(*past = store_load_memory(exchange->store, error))) {
+        !(*past = store_load_past_incidents(exchange->store, error))) {
         return false;
     }
     *problem_list = past_incidents_list_problems(*past, &filter);
@@ -143,7 +143,7 @@ static bool id_resolve(Exchange *exchange, uint64_t *id, GError **error) {
 static Diagnosis *incident_load(Exchange *exchange, GError **error) {
     uint64_t id = 0;
     g_autoptr(PastIncidents) past =
-        id_resolve(exchange, &id, error) ? store_load_memory(exchange->store, error) : NULL;
+        id_resolve(exchange, &id, error) ? store_load_past_incidents(exchange->store, error) : NULL;
     return past ? store_recall_incident(exchange->store, id, past, error) : NULL;
 }
 

@@ -115,7 +115,7 @@ static void labelled_examples_write(JsonWriter *writer, Store *store,
     g_autoptr(GArray) windows = labelled_examples_new();
     labelled_examples_read(store, MOST_LABELLED_EXAMPLES, windows);
     g_autoptr(GArray) labelled_examples = store_load_labelled_examples(store, NULL);
-    g_autoptr(PastIncidents) past = store_load_memory(store, NULL);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, NULL);
     if (!labelled_examples || !past) {
         return;
     }

@@ -49,7 +49,7 @@ static const char *label_after(const ProblemEdit *edit) {
 }
 
 static bool version_read(Store *store, const char *label, IdText *version, GError **error) {
-    g_autoptr(PastIncidents) past = store_load_memory(store, error);
+    g_autoptr(PastIncidents) past = store_load_past_incidents(store, error);
     *version = id_text(past ? past_incidents_problem_version(past, label) : 0);
     return past != NULL;
 }

@@ -20,7 +20,7 @@ enum { USUAL_PAGE = 10, LONGEST_PAGE = 50, MOST_PROBLEMS = 5, MOST_EARLIER = 9, 
 static void incident_recall(const ToolCall *call, Diagnosis *diagnosis) {
     g_autoptr(GError) error = NULL;
     g_autoptr(PastIncidents) past =
-        call->host->store ? store_load_memory(call->host->store, &error) : NULL;
+        call->host->store ? store_load_past_incidents(call->host->store, &error) : NULL;
     if (past) {
         store_recall(call->host->store, diagnosis, past, &error);
     }
@@ -145,6 +145,13 @@ bool diagnose_tool(const ToolCall *call, GError **error) {
                    ? received_alert_answer(call, query.alert, error)
                    : error_set(error, ERROR_INPUT, "give an alert or a range, not both");
     }
+    const Config *config = host->config;
+    if (!query.alert && time_range_is_empty(query.range) && config->objectives->len == 0 &&
+        !config->remote.alert) {
+        return error_set(error, ERROR_INPUT,
+                         "no SLO is configured, so nothing says when the trouble was: give %s",
+                         host->asks_for_alerts ? "alert, or start and end" : "start and end");
+    }
     g_auto(McpData) data = {0};
     g_autoptr(GPtrArray) diagnoses = host->observe(host, &query, &data, call->notices, error)
                                          ? data_diagnose(call, &data, error)
@@ -202,8 +209,9 @@ bool list_incidents_tool(const ToolCall *call, GError **error) {
         (call->host->store_error && !call_store(call, error))) {
         return false;
     }
-    g_autoptr(PastIncidents) past =
-        call->host->store ? store_load_memory(call->host->store, error) : past_incidents_new();
+    g_autoptr(PastIncidents) past = call->host->store
+                                        ? store_load_past_incidents(call->host->store, error)
+                                        : past_incidents_new();
     if (!past) {
         return false;
     }

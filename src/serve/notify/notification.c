@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "engine/diagnosis/runner_up.h"
 #include "report/diagnosis_json.h"
 #include "report/diagnosis_text.h"
 #include "report/figures.h"
@@ -41,6 +42,11 @@ static char *summary_format(const Notification *message, const Diagnosis *diagno
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s", leads[message->event], headline);
     g_string_replace(line, "  ", " ", 0);
+    const Suspect *rival = is_changing ? NULL : runner_up_find(diagnosis);
+    if (rival) {
+        g_autofree char *probability = probability_format(rival->probability);
+        g_string_append_printf(line, ", or %s %s", rival->component, probability);
+    }
     if (!g_str_equal(diagnosis->instance, DEFAULT_INSTANCE)) {
         g_string_append_printf(line, " (on %s)", diagnosis->instance);
     }
@@ -184,7 +190,7 @@ static void news_post(const MessageContent *content, const Receiver *receiver, S
 void notification_post(const Config *config, const Notification *message, Store *store) {
     const ServeConfig *serve = &config->serve;
     g_autoptr(PastIncidents) past =
-        serve->receivers->len > 0 ? store_load_memory(store, NULL) : NULL;
+        serve->receivers->len > 0 ? store_load_past_incidents(store, NULL) : NULL;
     g_autoptr(Diagnosis) diagnosis =
         past ? store_recall_incident(store, message->subject->id, past, NULL) : NULL;
     if (!diagnosis) {

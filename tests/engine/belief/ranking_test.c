@@ -59,6 +59,37 @@ TEST(the_explanations_share_one_posterior) {
     assert_near(ranking->unmeasured + ranking->beliefs.workload + ranking->fault, 1, 1e-12);
 }
 
+static bool is_said_to_have_dependents(const char *calls) {
+    g_autoptr(EvidenceTable) table = table_of(SCENE(calls, SLOW, "db_latency_seconds 0.05 1.3"));
+    RankingModel model = ranking_model_train(NULL);
+    g_autoptr(Ranking) ranking = ranking_new(table, &model);
+    g_autoptr(GArray) reasons =
+        reasons_find(ranking, system_view_find(ranking->view, name_intern("db")), SIZE_MAX);
+    bool is_said = false;
+    for (guint i = 0; i < reasons->len; i++) {
+        is_said |= strstr(g_array_index(reasons, Reason, i).text, "depend on it") != NULL;
+    }
+    return is_said;
+}
+
+TEST(only_a_known_call_is_given_as_a_reason) {
+    assert_true(is_said_to_have_dependents(CALLS));
+    assert_false(is_said_to_have_dependents(""));
+}
+
+TEST(a_spans_own_time_is_told_from_its_latency) {
+    EvidenceRow row = {.component = "db",
+                       .series = "span_own_time_p50_seconds{service=\"db\"}",
+                       .metric = "span_own_time_p50_seconds",
+                       .signal = SIGNAL_LATENCY,
+                       .exclusive = true,
+                       .baseline = 1,
+                       .incident = 3,
+                       .unit = UNIT_NONE};
+    g_autofree char *text = evidence_row_format(&row);
+    assert_string_equal(text, "own time of db, 1 -> 3");
+}
+
 TEST(the_reasons_add_up_to_the_log_odds) {
     g_autoptr(EvidenceTable) table = busy_disk();
     RankingModel model = ranking_model_train(NULL);
@@ -144,6 +175,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_shipped_weight_is_there_and_has_its_sign),
         cmocka_unit_test(the_explanations_share_one_posterior),
+        cmocka_unit_test(only_a_known_call_is_given_as_a_reason),
+        cmocka_unit_test(a_spans_own_time_is_told_from_its_latency),
         cmocka_unit_test(the_reasons_add_up_to_the_log_odds),
         cmocka_unit_test(a_stored_table_ranks_the_same),
         cmocka_unit_test(a_service_with_no_measured_calls_may_wait_for_one_with_no_known_caller),

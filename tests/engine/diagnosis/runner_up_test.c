@@ -49,6 +49,16 @@ TEST(it_asks_for_what_is_not_measured_and_then_for_a_trial) {
                   "To tell db from api, relieve or restart db, and see whether api recovers too");
 }
 
+TEST(without_any_known_call_it_asks_for_the_call_graph) {
+    g_autoptr(Diagnosis) diagnosis = rivals_new(0.52, 0.48);
+    g_array_set_size(diagnosis->table->calls, 0);
+    evidence_table_add(
+        diagnosis->table,
+        &(EvidenceRow){.component = name_intern("api"), .signal = SIGNAL_LATENCY, .rarity = 50});
+    g_autofree char *advice = runner_up_advice(diagnosis);
+    assert_contains(advice, "To tell db from api, say who calls whom, with --topology");
+}
+
 TEST(a_plain_lead_two_faults_and_an_annotated_incident_need_none) {
     g_autoptr(Diagnosis) plain = rivals_new(0.85, 0.12);
     g_autoptr(Diagnosis) both = rivals_new(0.95, 0.9);
@@ -62,6 +72,7 @@ TEST(a_plain_lead_two_faults_and_an_annotated_incident_need_none) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_asks_for_what_is_not_measured_and_then_for_a_trial),
+        cmocka_unit_test(without_any_known_call_it_asks_for_the_call_graph),
         cmocka_unit_test(a_plain_lead_two_faults_and_an_annotated_incident_need_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,14 +24,8 @@ TEST(two_slos_that_one_cause_breaks_get_one_message) {
     assert_string_equal(vigil_take_events(vigil), "resolved db");
 }
 
-/* Stores an open incident under `slo` that blames `component`, and announces it at `minute`. */
-static void verdict_announce(Vigil *vigil, const char *slo, const char *component, int minute) {
-    Diagnosis *diagnosis = past_diagnosis(slo ? g_str_hash(slo) : 1, 0, minute);
-    g_free(diagnosis->objective.text);
-    diagnosis->objective.text = g_strdup(slo);
-    Suspect *first = &g_array_index(diagnosis->suspects, Suspect, 0);
-    g_free(first->component);
-    first->component = g_strdup(component);
+/* Takes it, stores it as open, and announces it at `minute`. */
+static void diagnosis_announce(Vigil *vigil, Diagnosis *diagnosis, int minute) {
     uint64_t id = past_record(vigil->store, diagnosis);
     sql_begin(vigil->store, SQL_WRITE);
     if (!case_find(vigil->store, id).id) {
@@ -39,6 +33,30 @@ static void verdict_announce(Vigil *vigil, const char *slo, const char *componen
     }
     cases_announce(vigil->config, MINUTE_MS, STORY_TIME(minute), STORY_TIME(minute), vigil->store);
     assert_true(sql_end(vigil->store, NULL));
+}
+
+/* An incident under `slo` that blames `component`. */
+static void verdict_announce(Vigil *vigil, const char *slo, const char *component, int minute) {
+    Diagnosis *diagnosis = past_diagnosis(slo ? g_str_hash(slo) : 1, 0, minute);
+    g_free(diagnosis->objective.text);
+    diagnosis->objective.text = g_strdup(slo);
+    Suspect *first = &g_array_index(diagnosis->suspects, Suspect, 0);
+    g_free(first->component);
+    first->component = g_strdup(component);
+    diagnosis_announce(vigil, diagnosis, minute);
+}
+
+TEST(the_summary_names_a_close_runner_up) {
+    g_autoptr(Vigil) vigil = vigil_new("1.", WEBHOOK);
+    Diagnosis *diagnosis = past_diagnosis(1, 0, 1);
+    Suspect *suspects = (Suspect *)diagnosis->suspects->data;
+    suspects[0].probability = 0.51;
+    suspects[1].probability = 0.48;
+    g_autofree char *expected = g_strdup_printf(" 51%%, or %s 48%%", suspects[1].component);
+    diagnosis_announce(vigil, diagnosis, 1);
+    g_auto(JsonTree) message = {0};
+    assert_true(vigil_take_message(vigil, "webhook", &message));
+    assert_contains(json_at(&message, "summary"), expected);
 }
 
 TEST(a_cause_that_wavers_is_told_only_once_it_has_stood) {
@@ -134,6 +152,7 @@ TEST(every_form_of_message_says_what_differs_from_the_known_problem) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_slos_that_one_cause_breaks_get_one_message),
+        cmocka_unit_test(the_summary_names_a_close_runner_up),
         cmocka_unit_test(a_cause_that_wavers_is_told_only_once_it_has_stood),
         cmocka_unit_test(another_cause_is_told_apart_until_the_two_agree),
         cmocka_unit_test(
