@@ -21,22 +21,22 @@ typedef struct {
     Envelope envelope;
     Description *describe; /* NULL to leave the body alone */
     void *body;
-} MessageParts;
+} MessageFields;
 
-static void parts_describe(Codec *codec, void *record) {
-    MessageParts *parts = record;
-    Envelope *envelope = &parts->envelope;
+static void fields_describe(Codec *codec, void *record) {
+    MessageFields *fields = record;
+    Envelope *envelope = &fields->envelope;
     codec_require(codec, MARK);
-    parts->version = codec_integer(codec, MARK, parts->version, 1, INT32_MAX);
-    if (parts->version != MESSAGE_VERSION) {
+    fields->version = codec_integer(codec, MARK, fields->version, 1, INT32_MAX);
+    if (fields->version != MESSAGE_VERSION) {
         return;
     }
     envelope->kind = codec_name(codec, "kind", envelope->kind);
     envelope->worker = codec_name(codec, "worker", envelope->worker);
     envelope->stamp = codec_integer(codec, "stamp", envelope->stamp, 0, LATEST_STAMP);
     codec_require(codec, "body");
-    if (parts->describe) {
-        codec_object(codec, "body", parts->describe, parts->body);
+    if (fields->describe) {
+        codec_object(codec, "body", fields->describe, fields->body);
     }
 }
 
@@ -64,10 +64,21 @@ static GBytes *gzip(const char *text) {
 
 GBytes *fleet_message_write(const Envelope *envelope, Description *describe, const void *body) {
     JsonWriter *writer = json_writer_new_compact();
-    codec_write(writer, NULL, parts_describe,
-                &(MessageParts){MESSAGE_VERSION, *envelope, describe, (void *)body});
+    codec_write(writer, NULL, fields_describe,
+                &(MessageFields){MESSAGE_VERSION, *envelope, describe, (void *)body});
     g_autofree char *text = json_writer_finish(writer);
     return strlen(text) > LONGEST_PLAIN ? gzip(text) : g_bytes_new(text, strlen(text));
+}
+
+/* gzip ends in the size of what it holds. */
+bool fleet_message_fits(GBytes *bytes) {
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    uint32_t plain_size = 0;
+    if (size > LONGEST_PLAIN) {
+        memcpy(&plain_size, data + size - sizeof plain_size, sizeof plain_size);
+    }
+    return GUINT32_FROM_LE(plain_size) <= LIMIT_MESSAGE_BYTES;
 }
 
 void fleet_message_clear(FleetMessage *message) {
@@ -85,18 +96,18 @@ bool fleet_message_read(FleetMessage *message, const void *bytes, size_t size, G
                          LIMIT_MESSAGE_BYTES / MEBIBYTE);
     }
     g_autofree char *text = g_strndup(block.text, block.size);
-    MessageParts parts = {0};
+    MessageFields fields = {0};
     if (!json_tree_parse(&message->tree, NAME, text, error) ||
-        !codec_decode(parts_describe, message->tree.root, &parts, error)) {
+        !codec_decode(fields_describe, message->tree.root, &fields, error)) {
         return false;
     }
-    message->envelope = parts.envelope;
-    if (parts.version > MESSAGE_VERSION) {
+    message->envelope = fields.envelope;
+    if (fields.version > MESSAGE_VERSION) {
         g_set_error(error, version_domain(), TOO_NEW,
                     "a newer culprit sent it (version %d; this one reads %d); upgrade this worker",
-                    (int)parts.version, MESSAGE_VERSION);
+                    (int)fields.version, MESSAGE_VERSION);
     }
-    return parts.version == MESSAGE_VERSION;
+    return fields.version == MESSAGE_VERSION;
 }
 
 bool fleet_message_decode(const FleetMessage *message, Description *describe, void *body,

@@ -18,6 +18,9 @@ typedef struct {
 
 GBytes *fleet_message_write(const Envelope *envelope, Description *describe, const void *body);
 
+/* Whether what that wrote is within the size that readers take. */
+bool fleet_message_fits(GBytes *bytes);
+
 /* Start with all zeros. */
 typedef struct {
     Envelope envelope;

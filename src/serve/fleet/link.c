@@ -188,9 +188,13 @@ bool link_read(const Link *link, natsMsg *message, const char *kind, Description
     return true;
 }
 
+size_t link_room(const Link *link) {
+    int64_t most = natsConnection_GetMaxPayload(link->connection);
+    return (size_t)MAX(most - HEADER_ROOM, 0);
+}
+
 bool link_check_size(const Link *link, GBytes *bytes, GError **error) {
-    return (int64_t)g_bytes_get_size(bytes) + HEADER_ROOM <=
-               natsConnection_GetMaxPayload(link->connection) ||
+    return g_bytes_get_size(bytes) <= link_room(link) ||
            error_set(error, ERROR_LIMIT,
                      "a message of %zu bytes is too large for NATS; raise its max_payload",
                      g_bytes_get_size(bytes));

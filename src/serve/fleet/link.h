@@ -47,7 +47,8 @@ bool link_read(const Link *link, natsMsg *message, const char *kind, Description
 bool link_send(const Link *link, const char *subject, const char *reply, GBytes *bytes,
                GError **error);
 
-/* Whether the server takes a message of that size. */
+/* The most bytes that the server takes in one message; and whether these fit. */
+size_t link_room(const Link *link);
 bool link_check_size(const Link *link, GBytes *bytes, GError **error);
 
 /* Whether `status` is a success. Otherwise the error says "NATS: cannot `action`: why". */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "serve/fleet/link.h"
+#include "serve/fleet/message_parts.h"
 #include "serve/fleet/shard_answer.h"
 
 #define LISTEN_MS 100
@@ -44,6 +45,7 @@ typedef struct {
     ShardRpc *shard_rpc;
     Link link;
     ShardAnswer *answers; /* per other shard */
+    MessageParts *parts;
 } ShardPoll;
 
 static bool is_awaited(const ShardPoll *poll, TimeMs waited) {
@@ -70,7 +72,9 @@ static void answers_collect(const ShardPoll *poll, TimeMs start) {
         if (!message) {
             return;
         }
-        if (!link_read(&poll->link, message, "findings", shard_answer_describe, &answer, NULL) ||
+        message = message_parts_join(poll->parts, message);
+        if (!message ||
+            !link_read(&poll->link, message, "findings", shard_answer_describe, &answer, NULL) ||
             !g_ptr_array_find(shard_rpc->others, answer.shard, &place)) {
             continue;
         }
@@ -125,7 +129,8 @@ static bool ask(Peers *peers, const ShardQuestion *question, GPtrArray *findings
     g_autofree char *inbox =
         g_strconcat(shard_rpc->worker->config->name, ".findings.", unique, NULL);
     g_autofree ShardAnswer *answers = g_new0(ShardAnswer, shard_rpc->others->len);
-    ShardPoll poll = {shard_rpc, {.worker = shard_rpc->worker}, answers};
+    g_autoptr(MessageParts) parts = message_parts_new();
+    ShardPoll poll = {shard_rpc, {.worker = shard_rpc->worker}, answers, parts};
     bool goes_on = true;
     for (TimeMs start = worker_now(), asked = 0; goes_on && is_awaited(&poll, worker_now() - start);
          goes_on = worker_nap(shard_rpc->worker, 0)) {
@@ -217,11 +222,10 @@ static GBytes *answer_make(const ShardRpc *shard_rpc, const Link *link,
         answer_find(shard_rpc->service, shard_rpc->shard, question, &shard_rpc->worker->stop);
     g_autoptr(GBytes) bytes =
         shard_rpc_write(shard_rpc, "findings", shard_answer_describe, &answer);
-    g_autoptr(GError) error = NULL;
-    if (link_check_size(link, bytes, &error)) {
+    if (fleet_message_fits(bytes)) {
         return g_steal_pointer(&bytes);
     }
-    bare.failure_text = error->message;
+    bare.failure_text = "its evidence is too large to send; split it into more shards";
     return shard_rpc_write(shard_rpc, "findings", shard_answer_describe, &bare);
 }
 
@@ -253,7 +257,7 @@ static void question_take(const ShardRpc *shard_rpc, const Link *link, natsMsg *
     if (last->bytes &&
         (!last->sent || worker_now() - last->sent >= link_timeout(shard_rpc->worker->config))) {
         last->sent = worker_now();
-        link_send(link, inbox, NULL, g_bytes_ref(last->bytes), NULL);
+        message_parts_send(link, inbox, last->bytes, NULL);
     }
 }
 
