@@ -33,7 +33,7 @@ def n_sigma(baseline: pd.DataFrame, incident: pd.DataFrame) -> pd.Series:
 
 def baro(baseline: pd.DataFrame, incident: pd.DataFrame) -> pd.Series:
     """BARO's RobustScorer (Pham, Ha and Zhang, FSE 2024)."""
-    low, middle, high = np.nanquantile(baseline, [0.25, 0.5, 0.75], axis=0)
+    low, middle, high = baseline.quantile([0.25, 0.5, 0.75]).to_numpy()
     spread = np.where(high > low, high - low, baseline.std())
     return ((incident.max() - middle) / spread)[varies(baseline) & varies(incident)]
 

@@ -165,7 +165,6 @@ def compare(stream: Stream, binary: Path) -> bool:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         small = push_culprit(tenth, binary, Path(first))
         own = push_culprit(stream, binary, Path(second))
-        print(f"culprit: {own}\nat a tenth: {small}\n", flush=True)
         peer = push_peer(stream, Path(second))
     growth = [own[name] / small[name] for name in ("peak", "cpu")]
     print_table(["", "culprit", "VictoriaMetrics", "Floor", "Goal"], [
@@ -175,6 +174,9 @@ def compare(stream: Stream, binary: Path) -> bool:
         ["last sample to message", f"{own['wait']:.1f} s ({own['wait_cpu']:.1f} s of CPU)", "",
          "15 s", "2 s"],
         ["ten times the series: memory, CPU", "{:.1f}, {:.1f}".format(*growth), "", "12", "10"]])
+    print(f"\nculprit keeps {own['disk'] / 1e9:.1f} GB on disk. A tenth of the series take "
+          f"{small['peak'] / 1e9:.2f} GB, {1e9 * small['cpu'] / small['samples']:.0f} ns a sample, "
+          f"and {small['wait']:.1f} s to the message.")
     return (own["peak"] <= 4e9 and own["cpu"] <= peer["cpu"] and own["wait"] <= 15
             and max(growth) <= 12)
 
