@@ -169,3 +169,6 @@ size_t cluster_leader(const Cluster *cluster, const char *stream) {
     jsCtx_Destroy(jetstream);
     return leader;
 }
+
+void tell_nobody(const char *kind G_GNUC_UNUSED, const char *text G_GNUC_UNUSED) {
+}

@@ -28,3 +28,6 @@ size_t cluster_leader(const Cluster *cluster, const char *stream);
 /* The caller destroys it. */
 natsConnection *cluster_connect(const Cluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(natsConnection, natsConnection_Destroy)
+
+/* A Teller for workers whose notices no test reads. */
+void tell_nobody(const char *kind, const char *text);

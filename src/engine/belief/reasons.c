@@ -49,6 +49,24 @@ static char *words_of(const EvidenceRow *row) {
                : g_steal_pointer(&metric);
 }
 
+/* NULL if only the metric's own name says what it measures. */
+static const char *row_subject(const EvidenceRow *row) {
+    if (row->caller && row->signal == SIGNAL_OUTBOUND_LATENCY) {
+        return "latency";
+    }
+    if (row->of_slice) {
+        return "latency of some requests";
+    }
+    if (row->caller || !row->exclusive) {
+        return signal_subject(row->signal, row->incident > row->baseline);
+    }
+    if (g_str_has_prefix(row->series, "span_")) {
+        return row->signal == SIGNAL_LATENCY ? "own time" : "own errors";
+    }
+    /* A server's own trouble is seldom plain latency: the age of a transaction, say. */
+    return NULL;
+}
+
 char *evidence_row_format(const EvidenceRow *row) {
     if (!row->series) {
         return NULL;
@@ -72,17 +90,10 @@ char *evidence_row_format(const EvidenceRow *row) {
     }
     g_autofree char *from = quantity_format(row->baseline, row->unit);
     g_autofree char *to = quantity_format(row->incident, row->unit);
-    g_autofree char *words = words_of(row);
-    const char *what = signal_subject(row->signal, row->incident > row->baseline);
-    /* A server's own trouble is seldom plain latency: the age of a transaction, say. */
-    if (row->exclusive && !row->caller) {
-        what = !g_str_has_prefix(row->series, "span_") ? NULL
-               : row->signal == SIGNAL_LATENCY         ? "own time"
-                                                       : "own errors";
-    }
-    what = row->of_slice ? "latency of some requests" : what ? what : words;
+    const char *subject = row_subject(row);
+    g_autofree char *words = subject ? NULL : words_of(row);
+    const char *what = subject ? subject : words;
     if (row->caller) {
-        what = row->signal == SIGNAL_OUTBOUND_LATENCY ? "latency" : what;
         return g_strdup_printf("%s from %s to %s, %s -> %s", what, row->caller, row->callee, from,
                                to);
     }

@@ -8,9 +8,6 @@
 
 enum { SENT_PARTS = 4, TOTAL = 2000 }; /* the server takes 1,024 bytes, half of it for headers */
 
-static void tell_nobody(const char *kind G_GNUC_UNUSED, const char *text G_GNUC_UNUSED) {
-}
-
 static natsMsg *next_part(const Link *link) {
     natsMsg *part = link_next(link, 20 * SECOND_MS);
     assert_non_null(part);

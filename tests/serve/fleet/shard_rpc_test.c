@@ -8,9 +8,6 @@
 #include "support/cluster.h"
 #include "support/story.h"
 
-static void tell_nobody(const char *kind G_GNUC_UNUSED, const char *text G_GNUC_UNUSED) {
-}
-
 static Config *shard_config(Scratch *scratch, const Cluster *cluster, size_t shard) {
     g_autofree char *text =
         g_strdup_printf("store: a.db\nslo: " STORY_SLO "\nfleet:\n  nats: %s\n  lease: 2s\n"
