@@ -28,8 +28,8 @@ static void records_print(Diagnosis *diagnosis) {
     store_record(store, one, (RunCoverage){0}, NULL, NULL);
     store_annotate(store, diagnosis->id,
                    &(Annotation){"nightly-backup", "db", "moved to 04:00", NULL, NULL}, NULL, NULL);
-    case_write(store,
-               &(TrackedIncident){.id = diagnosis->id, .cause = "fault db", .told = "fault db"});
+    tracked_incident_write(
+        store, &(TrackedIncident){.id = diagnosis->id, .cause = "fault db", .told = "fault db"});
     progress_write(store, "east/shard-1", g_get_real_time() / G_TIME_SPAN_MILLISECOND);
     g_autoptr(GArray) unsent = sync_state_unsent(store, G_MAXINT);
     sql_end(store, NULL);

@@ -202,7 +202,7 @@ bool store_extend(Store *store, uint64_t id, TimeMs end, GError **error) {
     return sql_end(store, error);
 }
 
-static void memory_read(Store *store, PastIncidents *past) {
+static void past_incidents_read(Store *store, PastIncidents *past) {
     g_autoptr(GArray) names = series_names_read(store);
     g_auto(Query) query =
         query_new(store,
@@ -230,6 +230,6 @@ static void memory_read(Store *store, PastIncidents *past) {
 PastIncidents *store_load_past_incidents(Store *store, GError **error) {
     g_autoptr(PastIncidents) past = past_incidents_new();
     sql_begin(store, SQL_READ);
-    memory_read(store, past);
+    past_incidents_read(store, past);
     return sql_end(store, error) ? g_steal_pointer(&past) : NULL;
 }

@@ -66,9 +66,9 @@ Store *standby_new(Store *failed) {
     return standby;
 }
 
-static void case_write_back(Store *standby, Store *store, uint64_t id) {
-    TrackedIncident found = case_find(standby, id);
-    TrackedIncident stored = case_find(store, id);
+static void tracked_incident_write_back(Store *standby, Store *store, uint64_t id) {
+    TrackedIncident found = tracked_incident_find(standby, id);
+    TrackedIncident stored = tracked_incident_find(store, id);
     if (found.done && stored.done && found.time.end == stored.time.end) {
         return;
     }
@@ -80,21 +80,21 @@ static void case_write_back(Store *standby, Store *store, uint64_t id) {
     }
     found.id = diagnosis->id;
     found.lead = found.lead == id ? found.id : found.lead;
-    case_write(store, &found);
+    tracked_incident_write(store, &found);
     rows_copy(QUERY(standby, "SELECT ?, subject, low, high FROM learned_bounds WHERE incident = ?",
                     SQL_ID(found.id), SQL_ID(id)),
               store, "REPLACE INTO learned_bounds");
 }
 
 static void findings_write_back(Store *standby, Store *store, const char *instance) {
-    Query cases = QUERY(standby,
-                        "SELECT id FROM cases JOIN incidents USING (id) WHERE instance = ?"
-                        " ORDER BY number",
-                        SQL_TEXT(instance));
-    while (query_next(&cases)) {
-        case_write_back(standby, store, query_id(&cases, 0));
+    Query tracked = QUERY(standby,
+                          "SELECT id FROM cases JOIN incidents USING (id) WHERE instance = ?"
+                          " ORDER BY number",
+                          SQL_TEXT(instance));
+    while (query_next(&tracked)) {
+        tracked_incident_write_back(standby, store, query_id(&tracked, 0));
     }
-    query_clear(&cases);
+    query_clear(&tracked);
     g_autoptr(GArray) alerts = alerts_read_all(standby, instance);
     for (guint i = 0; i < alerts->len; i++) {
         const Alert *alert = &g_array_index(alerts, Alert, i);

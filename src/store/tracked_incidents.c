@@ -36,7 +36,7 @@ void watch_clock_write(Store *store, const char *instance, WatchClock clock) {
                     SQL_INTEGER(clock.retention)));
 }
 
-static TrackedIncident case_read(const Query *query) {
+static TrackedIncident tracked_incident_read(const Query *query) {
     return (TrackedIncident){.id = query_id(query, 0),
                              .objective = name_intern(query_text_or_null(query, 1)),
                              .time = {query_integer(query, 2), query_integer(query, 3)},
@@ -51,21 +51,21 @@ static TrackedIncident case_read(const Query *query) {
                              .latest = name_intern(query_text(query, 12))};
 }
 
-GArray *cases_read(Store *store, const char *instance) {
-    GArray *cases = g_array_new(false, false, sizeof(TrackedIncident));
+GArray *tracked_incidents_read(Store *store, const char *instance) {
+    GArray *tracked = g_array_new(false, false, sizeof(TrackedIncident));
     g_auto(Query) query =
         QUERY(store, SELECT_CASES " WHERE NOT done AND +instance = ? ORDER BY start_ms, number",
               SQL_TEXT(instance));
     while (query_next(&query)) {
-        TrackedIncident found = case_read(&query);
-        g_array_append_val(cases, found);
+        TrackedIncident found = tracked_incident_read(&query);
+        g_array_append_val(tracked, found);
     }
-    return cases;
+    return tracked;
 }
 
-TrackedIncident cases_open_under(const GArray *cases, const char *objective) {
-    for (guint i = 0; i < cases->len; i++) {
-        const TrackedIncident *known = &g_array_index(cases, TrackedIncident, i);
+TrackedIncident tracked_incidents_open_under(const GArray *tracked, const char *objective) {
+    for (guint i = 0; i < tracked->len; i++) {
+        const TrackedIncident *known = &g_array_index(tracked, TrackedIncident, i);
         if (known->open && objective_is_same(known->objective, objective)) {
             return *known;
         }
@@ -73,12 +73,12 @@ TrackedIncident cases_open_under(const GArray *cases, const char *objective) {
     return (TrackedIncident){0};
 }
 
-TrackedIncident case_find(Store *store, uint64_t id) {
+TrackedIncident tracked_incident_find(Store *store, uint64_t id) {
     g_auto(Query) query = QUERY(store, SELECT_CASES " WHERE id = ?", SQL_ID(id));
-    return query_next(&query) ? case_read(&query) : (TrackedIncident){0};
+    return query_next(&query) ? tracked_incident_read(&query) : (TrackedIncident){0};
 }
 
-void case_write(Store *store, const TrackedIncident *found) {
+void tracked_incident_write(Store *store, const TrackedIncident *found) {
     query_run(QUERY(store,
                     "REPLACE INTO cases (open, done, standing, candidate, candidate_ms, lead, told,"
                     " told_ms, id) SELECT ?, ?, ?, ?, ?, ?, ?, ?, id FROM incidents WHERE id = ?",
@@ -88,7 +88,7 @@ void case_write(Store *store, const TrackedIncident *found) {
                     SQL_ID(found->id)));
 }
 
-uint64_t case_around(Store *store, const char *instance, TimeRange range) {
+uint64_t tracked_incident_around(Store *store, const char *instance, TimeRange range) {
     g_auto(Query) query =
         QUERY(store,
               "SELECT id FROM cases JOIN incidents USING (id) WHERE instance = ? AND start_ms < ?"
@@ -98,7 +98,7 @@ uint64_t case_around(Store *store, const char *instance, TimeRange range) {
     return query_next(&query) ? query_id(&query, 0) : 0;
 }
 
-TimeMs cases_last_end(Store *store, const char *instance, TimeMs time) {
+TimeMs tracked_incidents_last_end(Store *store, const char *instance, TimeMs time) {
     return query_run(QUERY(store,
                            "SELECT end_ms FROM incidents JOIN cases USING (id)"
                            " WHERE instance = ? AND end_ms <= ? ORDER BY end_ms DESC LIMIT 1",
@@ -110,13 +110,13 @@ TimeMs cases_last_end(Store *store, const char *instance, TimeMs time) {
     " AND NOT EXISTS (SELECT 1 FROM annotations WHERE incident = number)"                          \
     " AND EXISTS (SELECT 1 FROM cases WHERE cases.id = incidents.id"
 
-TimeMs cases_first_end(Store *store, const char *instance) {
+TimeMs tracked_incidents_first_end(Store *store, const char *instance) {
     TimeMs end = query_run(
         QUERY(store, "SELECT end_ms" UNANNOTATED ") ORDER BY end_ms LIMIT 1", SQL_TEXT(instance)));
     return end ? end : INT64_MAX;
 }
 
-void cases_expire(Store *store, const char *instance, TimeMs before, GArray *removed) {
+void tracked_incidents_expire(Store *store, const char *instance, TimeMs before, GArray *removed) {
     Query query = QUERY(store, "DELETE" UNANNOTATED " AND done) AND end_ms < ? RETURNING id",
                         SQL_TEXT(instance), SQL_INTEGER(before));
     while (query_next(&query)) {

@@ -39,28 +39,27 @@ typedef struct {
 } TrackedIncident;
 
 /* Of TrackedIncident: those that are not done, the earliest first. */
-GArray *cases_read(Store *store, const char *instance);
+GArray *tracked_incidents_read(Store *store, const char *instance);
 
 /* Of those, the one that is open under an SLO, whose text is interned; or all zeros. */
-TrackedIncident cases_open_under(const GArray *cases, const char *objective);
+TrackedIncident tracked_incidents_open_under(const GArray *tracked, const char *objective);
 
 /* All zeros for an incident that no watcher found. */
-TrackedIncident case_find(Store *store, uint64_t id);
+TrackedIncident tracked_incident_find(Store *store, uint64_t id);
 
 /* Does nothing if the incident is gone. */
-void case_write(Store *store, const TrackedIncident *found);
+void tracked_incident_write(Store *store, const TrackedIncident *found);
 
-/* The earliest incident with a case that overlaps `range`, or is open since before its end; or 0.
- */
-uint64_t case_around(Store *store, const char *instance, TimeRange range);
+/* The earliest that overlaps `range`, or is open since before its end; or 0. */
+uint64_t tracked_incident_around(Store *store, const char *instance, TimeRange range);
 
-/* The latest end, up to `time`, of an incident with a case; or 0. */
-TimeMs cases_last_end(Store *store, const char *instance, TimeMs time);
+/* The latest end, up to `time`, of a tracked incident; or 0. */
+TimeMs tracked_incidents_last_end(Store *store, const char *instance, TimeMs time);
 
-/* The earliest end of an incident that cases_expire could come to remove; or INT64_MAX. */
-TimeMs cases_first_end(Store *store, const char *instance);
+/* The earliest end of one that tracked_incidents_expire could come to remove; or INT64_MAX. */
+TimeMs tracked_incidents_first_end(Store *store, const char *instance);
 
-/* Removes what ended before `before`: the incidents of cases that are done, unless they are
+/* Removes what ended before `before`: the tracked incidents that are done, unless they are
  * annotated, with the names of series that only they had; and the alerts and the record of
  * accuracy. Appends the incidents' ids to `removed`, an array of uint64_t. */
-void cases_expire(Store *store, const char *instance, TimeMs before, GArray *removed);
+void tracked_incidents_expire(Store *store, const char *instance, TimeMs before, GArray *removed);

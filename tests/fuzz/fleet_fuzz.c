@@ -132,7 +132,7 @@ static void records_watch(Store *store) {
             telling, fuzz_file((const uint8_t *)RECEIVERS, strlen(RECEIVERS)), NULL));
     }
     g_assert_true(alerts_follow(snapshot(), MINUTE_MS, store, NULL, NULL));
-    cases_announce(telling, MINUTE_MS, FUZZ_NOW_MS, FUZZ_NOW_MS, store);
+    tracked_incidents_announce(telling, MINUTE_MS, FUZZ_NOW_MS, FUZZ_NOW_MS, store);
     diagnose_with(NULL, store);
 }
 

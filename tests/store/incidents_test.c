@@ -207,7 +207,7 @@ static void record_done(Store *store, uint64_t id, const char *scores) {
     g_array_unref(diagnosis->signature);
     diagnosis->signature = past_signature(scores);
     past_record(store, diagnosis);
-    case_write(store, &(TrackedIncident){.id = id, .done = true});
+    tracked_incident_write(store, &(TrackedIncident){.id = id, .done = true});
 }
 
 TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
@@ -221,7 +221,7 @@ TEST(names_expire_with_their_last_signature_and_mislead_no_other_connection) {
     assert_int_equal(past_count(other), 3);
     sql_begin(store, SQL_WRITE);
     g_autoptr(GArray) removed = g_array_new(false, false, sizeof(uint64_t));
-    cases_expire(store, "default", PAST_START_MS + DAY_MS, removed);
+    tracked_incidents_expire(store, "default", PAST_START_MS + DAY_MS, removed);
     assert_int_equal(removed->len, 2);
     assert_true(sql_end(store, NULL));
     record_done(store, 4, "new=9 gone=8");

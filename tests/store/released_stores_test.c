@@ -64,12 +64,12 @@ TEST(the_watcher_finds_its_place) {
     g_autoptr(Store) store = copy_open(scratch);
     sql_begin(store, SQL_READ);
     assert_int_equal(progress_read(store, "shop"), AT(10, 0));
-    g_autoptr(GArray) cases = cases_read(store, "shop");
-    TrackedIncident open = cases_open_under(cases, "web_latency_seconds < 500ms");
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, "shop");
+    TrackedIncident open = tracked_incidents_open_under(tracked, "web_latency_seconds < 500ms");
     assert_true(open.id == OPEN_ID && open.lead == OPEN_ID && open.candidate_since == AT(10, 0));
     assert_string_equal(open.cause, "fault db");
     assert_string_equal(open.told, "fault db");
-    assert_true(case_find(store, FIRST_ID).done);
+    assert_true(tracked_incident_find(store, FIRST_ID).done);
 
     g_autoptr(GArray) alerts = alerts_read_latest(store, 10);
     const Alert *alert = &g_array_index(alerts, Alert, 0);

@@ -19,7 +19,7 @@ static StandbyImage image_with(Store *failed, const char *instance, uint64_t id)
     found->instance = g_strdup(instance);
     past_record(standby, found);
     sql_begin(standby, SQL_WRITE);
-    case_write(standby, &(TrackedIncident){.id = id, .open = true, .lead = id});
+    tracked_incident_write(standby, &(TrackedIncident){.id = id, .open = true, .lead = id});
     assert_true(sql_end(standby, NULL));
     return standby_image(standby, config);
 }

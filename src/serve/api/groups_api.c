@@ -24,11 +24,11 @@ static void firing_alerts_write(JsonWriter *writer, Store *store, const GPtrArra
     json_end_array(writer);
 }
 
-static void group_write(JsonWriter *writer, Store *store, const GArray *cases, uint64_t lead) {
+static void group_write(JsonWriter *writer, Store *store, const GArray *tracked, uint64_t lead) {
     g_autoptr(GPtrArray) members = g_ptr_array_new();
-    for (guint i = 0; i < cases->len; i++) {
-        if (lead_of(&g_array_index(cases, TrackedIncident, i)) == lead) {
-            g_ptr_array_add(members, &g_array_index(cases, TrackedIncident, i));
+    for (guint i = 0; i < tracked->len; i++) {
+        if (lead_of(&g_array_index(tracked, TrackedIncident, i)) == lead) {
+            g_ptr_array_add(members, &g_array_index(tracked, TrackedIncident, i));
         }
     }
     json_begin_object(writer, NULL);
@@ -48,14 +48,14 @@ static void group_write(JsonWriter *writer, Store *store, const GArray *cases, u
 }
 
 static void open_groups_write(JsonWriter *writer, Store *store, const char *instance) {
-    g_autoptr(GArray) cases = cases_read(store, instance);
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, instance);
     g_autoptr(GHashTable) written =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (guint i = 0; i < cases->len; i++) {
-        const TrackedIncident *own = &g_array_index(cases, TrackedIncident, i);
+    for (guint i = 0; i < tracked->len; i++) {
+        const TrackedIncident *own = &g_array_index(tracked, TrackedIncident, i);
         uint64_t lead = lead_of(own);
         if (own->open && g_hash_table_add(written, g_memdup2(&lead, sizeof lead))) {
-            group_write(writer, store, cases, lead);
+            group_write(writer, store, tracked, lead);
         }
     }
 }

@@ -31,7 +31,7 @@ static char *annotation_version(const Annotation *annotation) {
 /* Needs an open transaction. */
 static void incident_write(JsonWriter *writer, Store *store, const Diagnosis *diagnosis,
                            bool in_full) {
-    TrackedIncident known = case_find(store, diagnosis->id);
+    TrackedIncident known = tracked_incident_find(store, diagnosis->id);
     json_begin_object(writer, NULL);
     diagnosis_write_json_members(writer, diagnosis, in_full);
     g_autofree char *version = annotation_version(&diagnosis->annotation);

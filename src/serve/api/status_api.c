@@ -111,7 +111,7 @@ static void slo_write(JsonWriter *writer, const Exchange *exchange, const Servic
                       const LiveSlo *slo, TimeRange range) {
     static const char *const states[] = {"unknown", "healthy", "violating"};
     const char *instance = config_instance(state->config);
-    g_autoptr(GArray) cases = cases_read(exchange->store, instance);
+    g_autoptr(GArray) tracked = tracked_incidents_read(exchange->store, instance);
     g_autofree char *problem = client_error(slo->problem, state->config->store);
     EpochState latest =
         is_current(state, exchange->now) ? latest_state(state->snapshot, slo) : EPOCH_UNKNOWN;
@@ -120,7 +120,7 @@ static void slo_write(JsonWriter *writer, const Exchange *exchange, const Servic
     json_write_string(writer, "expression", slo->text);
     json_write_string(writer, "state", states[latest]);
     json_write_string(writer, "error", problem);
-    json_write_id(writer, "incident", cases_open_under(cases, slo->text).id);
+    json_write_id(writer, "incident", tracked_incidents_open_under(tracked, slo->text).id);
     chart_write(writer, state->snapshot, slo, range);
     json_end_object(writer);
 }
@@ -189,12 +189,13 @@ static double resident_bytes(void) {
 
 static void job_metrics_write(const Exposition *page, const Exchange *exchange, const Job *job) {
     g_auto(ServiceStatus) state = service_status(job->service);
-    g_autoptr(GArray) cases = cases_read(exchange->store, config_instance(state.config));
+    g_autoptr(GArray) tracked =
+        tracked_incidents_read(exchange->store, config_instance(state.config));
     double open = 0;
     for (guint i = 0;
-         state.config->fleet.shard == 0 && !service_is_resting(job->service) && i < cases->len;
+         state.config->fleet.shard == 0 && !service_is_resting(job->service) && i < tracked->len;
          i++) {
-        open += g_array_index(cases, TrackedIncident, i).open;
+        open += g_array_index(tracked, TrackedIncident, i).open;
     }
     metric_write(page, "staleness_seconds", "Since the last epoch in which every SLO had data",
                  service_status_staleness(&state, exchange->now));

@@ -18,7 +18,7 @@
 #define THE_RECORD " WHERE kind = ?1 AND key = ?2"
 /* A value of the column `unsent`, beside 0 and 1. */
 #define SET_ASIDE "2"
-/* A value of the column `mark`, and whether a case's record has a message that may be waiting. */
+/* A value of the column `mark`, and whether a tracked incident's message may be waiting. */
 #define UNTOLD "'untold'"
 #define IS_UNDELIVERED                                                                             \
     "EXISTS (SELECT 1 FROM cases JOIN incidents USING (id) JOIN outbox ON written_ms BETWEEN "     \

@@ -55,8 +55,8 @@ int64_t sync_state_unsent_count(Store *store);
 void sync_state_note_sent(Store *store, const OutgoingRecord *outgoing);
 void sync_state_retry(Store *store);
 
-/* An outbox dies with its worker. So while a message about an incident waits there, its case is
- * sent as if nothing had been told, and whoever takes over tells it. This makes those cases unsent
+/* An outbox dies with its worker. So while a message about an incident waits there, its state is
+ * sent as if nothing had been told, and whoever takes over tells it. This makes those states unsent
  * again whose messages have left. Unlike the others, it opens its own transactions. */
 bool sync_state_note_deliveries(Store *store, GError **error);
 

@@ -13,7 +13,7 @@ enum { DEBOUNCE_EPOCHS = 3 };
 typedef struct {
     const Config *config;
     Store *store;
-    TrackedIncident *cases;
+    TrackedIncident *tracked;
     TrackedIncident *end;
     TimeMs debounce_ms;
     TimeMs progress;
@@ -44,7 +44,7 @@ static bool coincide(const TrackedIncident *a, const TrackedIncident *b) {
 }
 
 static TrackedIncident *lead_of(const Announcer *announcer, const TrackedIncident *own) {
-    for (TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
+    for (TrackedIncident *other = announcer->tracked; other < announcer->end; other++) {
         if (other->id == own->lead && other->lead == other->id) {
             return other;
         }
@@ -54,7 +54,7 @@ static TrackedIncident *lead_of(const Announcer *announcer, const TrackedInciden
 
 /* Of another group with the same cause. A group only ever joins an earlier one. */
 static const TrackedIncident *partner_of(const Announcer *announcer, const TrackedIncident *own) {
-    for (const TrackedIncident *other = announcer->cases;
+    for (const TrackedIncident *other = announcer->tracked;
          other < (own->lead == own->id ? own : announcer->end); other++) {
         const TrackedIncident *lead = lead_of(announcer, other);
         if (lead && lead != own && other != own && lead->cause == own->cause &&
@@ -67,7 +67,7 @@ static const TrackedIncident *partner_of(const Announcer *announcer, const Track
 
 static void tell(const Announcer *announcer, TrackedIncident *lead, Event event) {
     g_autoptr(GArray) merged = g_array_new(false, false, sizeof(uint64_t));
-    for (const TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
+    for (const TrackedIncident *other = announcer->tracked; other < announcer->end; other++) {
         g_array_append_vals(merged, &other->id, other != lead && other->lead == lead->id);
     }
     notification_post(announcer->config, &(Notification){event, lead, merged, announcer->now},
@@ -78,7 +78,7 @@ static void tell(const Announcer *announcer, TrackedIncident *lead, Event event)
 
 static bool comes_on_top(const Announcer *announcer, const TrackedIncident *own) {
     bool any = false;
-    for (const TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
+    for (const TrackedIncident *other = announcer->tracked; other < announcer->end; other++) {
         any |= other->lead && other->open && coincide(own, other);
     }
     return any;
@@ -86,14 +86,14 @@ static bool comes_on_top(const Announcer *announcer, const TrackedIncident *own)
 
 /* The first incident is told at once. One that comes on top of it is likely the same trouble, so it
  * has the debounce to agree; and it leaves a group only when both causes are firm. */
-static void case_place(const Announcer *announcer, TrackedIncident *own) {
+static void tracked_incident_place(const Announcer *announcer, TrackedIncident *own) {
     const TrackedIncident *partner = partner_of(announcer, own);
     const TrackedIncident *lead = lead_of(announcer, own);
     if (partner) {
         uint64_t former = own->lead;
         own->lead = partner->id;
-        for (TrackedIncident *other = announcer->cases; former == own->id && other < announcer->end;
-             other++) {
+        for (TrackedIncident *other = announcer->tracked;
+             former == own->id && other < announcer->end; other++) {
             other->lead = other->lead == former ? partner->id : other->lead;
         }
         if (own->told) {
@@ -111,7 +111,7 @@ static void case_place(const Announcer *announcer, TrackedIncident *own) {
 static void group_announce(const Announcer *announcer, TrackedIncident *lead) {
     bool open = false;
     TimeMs end = 0;
-    for (const TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
+    for (const TrackedIncident *other = announcer->tracked; other < announcer->end; other++) {
         open |= other->lead == lead->id && other->open;
         end = other->lead == lead->id ? MAX(end, other->time.end) : end;
     }
@@ -122,49 +122,49 @@ static void group_announce(const Announcer *announcer, TrackedIncident *lead) {
     } else if (!open && (lead->told || announcer->now - end < NEWS_MS)) {
         tell(announcer, lead, EVENT_RESOLVED);
     }
-    for (TrackedIncident *other = announcer->cases; other < announcer->end; other++) {
+    for (TrackedIncident *other = announcer->tracked; other < announcer->end; other++) {
         other->done |= !open && other->lead == lead->id;
     }
 }
 
-void cases_announce(const Config *config, TimeMs step_ms, TimeMs progress, TimeMs now,
-                    Store *store) {
-    g_autoptr(GArray) cases = cases_read(store, config_instance(config));
-    if (cases->len == 0) {
+void tracked_incidents_announce(const Config *config, TimeMs step_ms, TimeMs progress, TimeMs now,
+                                Store *store) {
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, config_instance(config));
+    if (tracked->len == 0) {
         return;
     }
     g_autofree TrackedIncident *before =
-        g_memdup2(cases->data, cases->len * sizeof(TrackedIncident));
+        g_memdup2(tracked->data, tracked->len * sizeof(TrackedIncident));
     TimeMs debounce =
         config->serve.debounce_ms ? config->serve.debounce_ms : DEBOUNCE_EPOCHS * step_ms;
     Announcer announcer = {config,
                            store,
-                           (TrackedIncident *)cases->data,
-                           (TrackedIncident *)cases->data + cases->len,
+                           (TrackedIncident *)tracked->data,
+                           (TrackedIncident *)tracked->data + tracked->len,
                            debounce,
                            progress,
                            now};
-    for (TrackedIncident *own = announcer.cases; own < announcer.end; own++) {
+    for (TrackedIncident *own = announcer.tracked; own < announcer.end; own++) {
         cause_debounce(&announcer, own);
     }
-    for (TrackedIncident *own = announcer.cases; own < announcer.end; own++) {
+    for (TrackedIncident *own = announcer.tracked; own < announcer.end; own++) {
         /* That nothing moved around an alert is kept, but is not worth a message. */
         if (!own->lead && g_str_equal(own->cause, verdict_name(VERDICT_NONE))) {
             own->done = !own->open;
         } else {
-            case_place(&announcer, own);
+            tracked_incident_place(&announcer, own);
         }
     }
-    for (TrackedIncident *own = announcer.cases; own < announcer.end; own++) {
+    for (TrackedIncident *own = announcer.tracked; own < announcer.end; own++) {
         if (own->lead == own->id) {
             group_announce(&announcer, own);
         }
     }
-    for (const TrackedIncident *own = announcer.cases, *was = before; own < announcer.end;
+    for (const TrackedIncident *own = announcer.tracked, *was = before; own < announcer.end;
          own++, was++) {
         if (own->done || own->cause != was->cause || own->candidate != was->candidate ||
             own->lead != was->lead || own->told != was->told || own->told_at != was->told_at) {
-            case_write(store, own);
+            tracked_incident_write(store, own);
         }
     }
 }

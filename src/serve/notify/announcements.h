@@ -9,5 +9,5 @@
 
 /* Puts messages in the outbox, in the caller's transaction. `progress` is the end of the last epoch
  * that was judged: a cause stands its time in data, not on the clock. */
-void cases_announce(const Config *config, TimeMs step_ms, TimeMs progress, TimeMs now,
-                    Store *store);
+void tracked_incidents_announce(const Config *config, TimeMs step_ms, TimeMs progress, TimeMs now,
+                                Store *store);

@@ -66,9 +66,10 @@ static bool alert_keep(const AlertContext *context, Alert *alert, GPtrArray *dia
         snapshot_record(context->snapshot, diagnoses, false, context->store, NULL, NULL);
         alert->incident = ((const Diagnosis *)diagnoses->pdata[0])->id;
     }
-    TrackedIncident known = case_find(context->store, alert->incident);
+    TrackedIncident known = tracked_incident_find(context->store, alert->incident);
     if (alert->incident && (!known.id || (!known.objective && !known.open && !alert->time.end))) {
-        case_write(context->store, &(TrackedIncident){.id = alert->incident, .open = true});
+        tracked_incident_write(context->store,
+                               &(TrackedIncident){.id = alert->incident, .open = true});
     }
     alert_explain(context->store, context->instance, alert);
     return sql_end(context->store, error);
@@ -82,9 +83,9 @@ static bool alert_follow(const AlertContext *context, Alert *alert, GError **err
         return true; /* an incident that is open so far may have closed by its time */
     }
     sql_begin(context->store, SQL_READ);
-    TrackedIncident own = case_find(context->store, alert->incident);
-    uint64_t other = own.id ? 0 : case_around(context->store, context->instance, whole);
-    TimeMs last_end = cases_last_end(context->store, context->instance, whole.start);
+    TrackedIncident own = tracked_incident_find(context->store, alert->incident);
+    uint64_t other = own.id ? 0 : tracked_incident_around(context->store, context->instance, whole);
+    TimeMs last_end = tracked_incidents_last_end(context->store, context->instance, whole.start);
     if (!sql_end(context->store, error)) {
         return false;
     }
@@ -112,9 +113,9 @@ static bool alert_follow(const AlertContext *context, Alert *alert, GError **err
 }
 
 static void quiet_cases_close(const AlertContext *context) {
-    g_autoptr(GArray) cases = cases_read(context->store, context->instance);
-    for (guint i = 0; i < cases->len; i++) {
-        TrackedIncident *known = &g_array_index(cases, TrackedIncident, i);
+    g_autoptr(GArray) tracked = tracked_incidents_read(context->store, context->instance);
+    for (guint i = 0; i < tracked->len; i++) {
+        TrackedIncident *known = &g_array_index(tracked, TrackedIncident, i);
         if (known->objective || !known->open) {
             continue;
         }
@@ -125,7 +126,7 @@ static void quiet_cases_close(const AlertContext *context) {
             known->open |= !alert->time.end || !alert->settled;
         }
         if (!known->open) {
-            case_write(context->store, known);
+            tracked_incident_write(context->store, known);
         }
     }
 }

@@ -5,10 +5,10 @@
 #include "store/tracked_incidents.h"
 
 TimeRange tracking_trouble(Store *store, const char *instance) {
-    g_autoptr(GArray) cases = cases_read(store, instance);
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, instance);
     TimeRange trouble = {0};
-    for (guint i = 0; i < cases->len; i++) {
-        const TrackedIncident *known = &g_array_index(cases, TrackedIncident, i);
+    for (guint i = 0; i < tracked->len; i++) {
+        const TrackedIncident *known = &g_array_index(tracked, TrackedIncident, i);
         trouble = known->open && known->objective ? time_range_hull(trouble, known->time) : trouble;
     }
     return trouble;
@@ -56,9 +56,9 @@ static void incident_keep(const Snapshot *snapshot, Diagnosis *diagnosis, bool i
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, diagnosis);
     snapshot_record(snapshot, one, false, store, NULL, NULL);
-    TrackedIncident known = case_find(store, diagnosis->id);
+    TrackedIncident known = tracked_incident_find(store, diagnosis->id);
     if (!known.id || (!known.open && !is_over)) {
-        case_write(store, &(TrackedIncident){.id = diagnosis->id, .open = !is_over});
+        tracked_incident_write(store, &(TrackedIncident){.id = diagnosis->id, .open = !is_over});
     }
     g_autoptr(GArray) bounds =
         objective_bounds(snapshot_slo(snapshot, diagnosis->objective.text)->objective);
@@ -68,7 +68,7 @@ static void incident_keep(const Snapshot *snapshot, Diagnosis *diagnosis, bool i
 /* At the window's start, a stored incident had more of a baseline than it would have now. */
 static void past_incident_track(const Snapshot *snapshot, Diagnosis *diagnosis, Store *store) {
     if (snapshot_covers(snapshot, diagnosis->time) ||
-        !case_around(store, config_instance(snapshot->config), diagnosis->time)) {
+        !tracked_incident_around(store, config_instance(snapshot->config), diagnosis->time)) {
         incident_keep(snapshot, diagnosis, true, store);
     }
 }
@@ -76,8 +76,8 @@ static void past_incident_track(const Snapshot *snapshot, Diagnosis *diagnosis, 
 static void diagnosis_track(const Snapshot *snapshot, PollProgress advance, Diagnosis *diagnosis,
                             Store *store) {
     const LiveSlo *slo = snapshot_slo(snapshot, diagnosis->objective.text);
-    g_autoptr(GArray) cases = cases_read(store, config_instance(snapshot->config));
-    TrackedIncident open = cases_open_under(cases, slo->text);
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, config_instance(snapshot->config));
+    TrackedIncident open = tracked_incidents_open_under(tracked, slo->text);
     if (diagnosis->time.end <= advance.late && (!open.id || diagnosis->time.end < open.time.end)) {
         return;
     }
@@ -93,7 +93,7 @@ static void diagnosis_track(const Snapshot *snapshot, PollProgress advance, Diag
         incident_keep(snapshot, diagnosis, false, store);
     } else if (has_recovered(snapshot, slo, (TimeRange){open.time.end, diagnosis->time.start})) {
         open.open = false;
-        case_write(store, &open);
+        tracked_incident_write(store, &open);
         incident_keep(snapshot, diagnosis, false, store);
     } else if (open.time.start <= snapshot_span(snapshot).start ||
                (advance.is_out_of_memory && !snapshot_covers(snapshot, open.time))) {
@@ -110,9 +110,9 @@ void tracking_record(const Snapshot *snapshot, PollProgress advance, const GPtrA
     for (guint i = 0; i < diagnoses->len; i++) {
         diagnosis_track(snapshot, advance, diagnoses->pdata[i], store);
     }
-    g_autoptr(GArray) cases = cases_read(store, config_instance(snapshot->config));
-    for (guint i = 0; i < cases->len; i++) {
-        TrackedIncident *known = &g_array_index(cases, TrackedIncident, i);
+    g_autoptr(GArray) tracked = tracked_incidents_read(store, config_instance(snapshot->config));
+    for (guint i = 0; i < tracked->len; i++) {
+        TrackedIncident *known = &g_array_index(tracked, TrackedIncident, i);
         if (!known->open || !known->objective) {
             continue;
         }
@@ -120,7 +120,7 @@ void tracking_record(const Snapshot *snapshot, PollProgress advance, const GPtrA
         if (!slo ||
             has_recovered(snapshot, slo, (TimeRange){known->time.end, snapshot->window.end})) {
             known->open = false;
-            case_write(store, known);
+            tracked_incident_write(store, known);
         }
     }
 }

@@ -26,7 +26,8 @@ void retention_advance(const Snapshot *snapshot, TimeMs progress, TimeMs from, S
         clock.data = progress;
     }
     /* Up to the first incident's end there is nothing to lose. */
-    TimeMs harmless = gain > 0 ? cases_first_end(store, config_instance(snapshot->config)) : 0;
+    TimeMs harmless =
+        gain > 0 ? tracked_incidents_first_end(store, config_instance(snapshot->config)) : 0;
     TimeMs retention = clock.retention ? MIN(clock.retention, progress) : progress;
     clock.retention = MAX(retention, MIN(end, MAX(retention + gain, harmless)));
     clock.progress = end;
@@ -37,7 +38,7 @@ void retention_apply(const Config *config, Store *store, Notices *notices) {
     WatchClock clock = watch_clock_read(store, config_job(config));
     TimeMs before = MIN(clock.retention, clock.progress) - config->serve.retention_ms;
     g_autoptr(GArray) removed = g_array_new(false, false, sizeof(uint64_t));
-    cases_expire(store, config_instance(config), before, removed);
+    tracked_incidents_expire(store, config_instance(config), before, removed);
     if (removed->len == 0 || store->failure) {
         return;
     }

@@ -392,8 +392,8 @@ static bool clock_check(Watcher *watcher, TimeMs now, GError **error) {
 
 static bool news_tell(Watcher *watcher, TimeMs now, Notices *notices, GError **error) {
     sql_begin(watcher->store, SQL_WRITE);
-    cases_announce(watcher->config, watcher->state.sources.step_ms, watcher->state.progress, now,
-                   watcher->store);
+    tracked_incidents_announce(watcher->config, watcher->state.sources.step_ms,
+                               watcher->state.progress, now, watcher->store);
     if (now - watcher->expired >= EXPIRY_INTERVAL_MS) {
         watcher->expired = now;
         retention_apply(watcher->config, watcher->store, notices);

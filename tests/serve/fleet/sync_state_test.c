@@ -136,7 +136,7 @@ static void fill(Store *store) {
     sql_begin(store, SQL_WRITE);
     LabelledExample labelled_example = {"east", .window.time = {MINUTE_MS, HOUR_MS}};
     labelled_example_add(store, &labelled_example);
-    case_write(store, &(TrackedIncident){.id = 2, .open = true, .told = "fault db"});
+    tracked_incident_write(store, &(TrackedIncident){.id = 2, .open = true, .told = "fault db"});
     progress_write(store, "east", HOUR_MS);
     commit(store);
 }
@@ -423,17 +423,18 @@ TEST(others_take_an_incident_for_told_only_once_its_message_has_left) {
     past_record(teller, past_diagnosis(1, 100, 130));
     TimeMs now = PAST_START_MS + 131 * MINUTE_MS;
     sql_begin(teller, SQL_WRITE);
-    case_write(teller, &(TrackedIncident){
-                           .id = 1, .open = true, .lead = 1, .told = "fault db", .told_at = now});
+    tracked_incident_write(
+        teller,
+        &(TrackedIncident){.id = 1, .open = true, .lead = 1, .told = "fault db", .told_at = now});
     outbox_add(teller, "slack", NULL, "{}", now);
     commit(teller);
     settle(&world);
-    assert_string_equal(case_find(teller, 1).told, "fault db");
-    assert_true(case_find(world.stores[B], 1).open);
-    assert_null(case_find(world.stores[B], 1).told);
+    assert_string_equal(tracked_incident_find(teller, 1).told, "fault db");
+    assert_true(tracked_incident_find(world.stores[B], 1).open);
+    assert_null(tracked_incident_find(world.stores[B], 1).told);
     outbox_remove(teller, "slack", INT64_MAX);
     settle(&world);
-    assert_string_equal(case_find(world.stores[B], 1).told, "fault db");
+    assert_string_equal(tracked_incident_find(world.stores[B], 1).told, "fault db");
 }
 
 int main(void) {

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "serve/receive/push_requests.h"
 #include "support/check.h"
-#include "support/vigil.h"
+#include "support/watched_story.h"
 #include "support/write_builder.h"
 
 #define CONFIG "slo: web_wait_seconds{quantile=\"0.9\"} < 0.5\nstep: 1m\nserve: {receive: true}\n"
@@ -31,12 +31,12 @@ static void waits_add(Waits *waits, int count, double low, double high) {
     }
 }
 
-static PushReceipt histogram_push(const Vigil *vigil, WrittenHistogram histogram) {
+static PushReceipt histogram_push(const WatchedStory *watched, WrittenHistogram histogram) {
     g_autoptr(GString) body = g_string_new(NULL);
     write_histogram(body, NAME, histogram);
     g_auto(WriteRequest) request = {0};
     assert_true(write_request_read(&request, body->str, body->len, NULL));
-    return pushes_take_write(vigil->pushes, &request, histogram.time);
+    return pushes_take_write(watched->pushes, &request, histogram.time);
 }
 
 static double value_at(const Snapshot *snapshot, const char *name, int epoch) {
@@ -54,18 +54,18 @@ static double quantile_at(const Snapshot *snapshot, const char *fraction, int ep
 
 TEST(whole_and_float_counts_give_their_quantiles_and_an_incident) {
     for (int is_float = 0; is_float < 2; is_float++) {
-        g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG);
+        g_autoptr(WatchedStory) watched = watched_story_new(NULL, CONFIG);
         Waits waits = {0};
         for (int epoch = 0; epoch < 50; epoch++) {
             waits_add(&waits, epoch < 40 ? 1080 : 480, 1.0 / 32, 1.0 / 8);
             waits_add(&waits, epoch < 40 ? 0 : 600, 2, 4); /* in a span of their own */
-            histogram_push(vigil, (WrittenHistogram){STORY_TIME(epoch), SCHEMA, waits.sum,
-                                                     120.0 * (epoch + 1), waits.counts, BUCKETS,
-                                                     FIRST, is_float});
+            histogram_push(watched, (WrittenHistogram){STORY_TIME(epoch), SCHEMA, waits.sum,
+                                                       120.0 * (epoch + 1), waits.counts, BUCKETS,
+                                                       FIRST, is_float});
         }
-        vigil_leap(vigil, 50);
-        assert_string_equal(vigil_incidents(vigil), "40..50 fault web, open");
-        const Snapshot *snapshot = watcher_snapshot(vigil->watcher);
+        watched_story_leap(watched, 50);
+        assert_string_equal(watched_story_incidents(watched), "40..50 fault web, open");
+        const Snapshot *snapshot = watcher_snapshot(watched->watcher);
         assert_near(quantile_at(snapshot, "0.5", 20), 1.0 / 32 + 3.0 / 32 * 480 / 1080, 2e-4);
         assert_near(quantile_at(snapshot, "0.9", 20), 1.0 / 32 + 3.0 / 32 * 960 / 1080, 2e-4);
         assert_near(quantile_at(snapshot, "0.9", 45), 2 + 2.0 * 480 / 600, 5e-3);
@@ -77,10 +77,10 @@ TEST(whole_and_float_counts_give_their_quantiles_and_an_incident) {
 
 TEST(custom_buckets_are_counted_as_dropped) {
     enum { CUSTOM_SCHEMA = -53 };
-    g_autoptr(Vigil) vigil = vigil_new(NULL, CONFIG);
+    g_autoptr(WatchedStory) watched = watched_story_new(NULL, CONFIG);
     PushReceipt receipt =
-        histogram_push(vigil, (WrittenHistogram){STORY_TIME(0), CUSTOM_SCHEMA,
-                                                 .counts = &(double){1}, .count = 1});
+        histogram_push(watched, (WrittenHistogram){STORY_TIME(0), CUSTOM_SCHEMA,
+                                                   .counts = &(double){1}, .count = 1});
     assert_int_equal(receipt.taken, 0);
     assert_int_equal(receipt.dropped[DROP_UNSUPPORTED], 1);
 }

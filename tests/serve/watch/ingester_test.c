@@ -5,7 +5,7 @@
 #include "support/check.h"
 #include "support/loki_mock.h"
 #include "support/servers.h"
-#include "support/vigil.h"
+#include "support/watched_story.h"
 
 #define CONFIG "prometheus: '%s'\nslo: " STORY_SLO "\nserve: {window: 2h}\n"
 
@@ -45,48 +45,49 @@ TEST(an_outage_closes_nothing_and_is_caught_up_on) {
     Proxy proxy = {client, false};
     g_autoptr(Mock) front = mock_start(request_forward, &proxy);
     g_autofree char *config = g_strdup_printf(CONFIG, mock_url(front));
-    g_autoptr(Vigil) vigil = vigil_new(NULL, config);
-    vigil_leap(vigil, 130);
-    vigil_run(vigil, 135);
-    assert_string_equal(vigil_incidents(vigil), "130..135 fault db, open");
+    g_autoptr(WatchedStory) watched = watched_story_new(NULL, config);
+    watched_story_leap(watched, 130);
+    watched_story_run(watched, 135);
+    assert_string_equal(watched_story_incidents(watched), "130..135 fault db, open");
     g_atomic_int_set(&proxy.is_down, true);
     g_autoptr(GError) error = NULL;
-    assert_false(watcher_advance(vigil->watcher, STORY_TIME(300), NULL, &error));
+    assert_false(watcher_advance(watched->watcher, STORY_TIME(300), NULL, &error));
     assert_error_says(error, "500");
-    assert_string_equal(vigil_incidents(vigil), "130..135 fault db, open");
+    assert_string_equal(watched_story_incidents(watched), "130..135 fault db, open");
     g_atomic_int_set(&proxy.is_down, false);
-    vigil_leap(vigil, 320);
-    assert_string_equal(vigil_incidents(vigil), "130..140 fault db; 290..300 fault api");
-    assert_int_equal(watcher_progress(vigil->watcher).epochs, 120 + 320 - 130);
+    watched_story_leap(watched, 320);
+    assert_string_equal(watched_story_incidents(watched), "130..140 fault db; 290..300 fault api");
+    assert_int_equal(watcher_progress(watched->watcher).epochs, 120 + 320 - 130);
 }
 
 TEST(a_day_without_scrapes_blinds_it_neither_before_nor_after) {
     g_autoptr(Server) prometheus = prometheus_start("130. 10C 20. 1440? 60. 10D", 1670);
     g_autofree char *config = g_strdup_printf(CONFIG "step: 1m\n", server_url(prometheus));
-    g_autoptr(Vigil) vigil = vigil_new(NULL, config);
-    vigil_leap(vigil, 100);
-    vigil_restart(vigil);
-    vigil_leap(vigil, 1598);
-    assert_string_equal(vigil_incidents(vigil), "130..140 fault api");
+    g_autoptr(WatchedStory) watched = watched_story_new(NULL, config);
+    watched_story_leap(watched, 100);
+    watched_story_restart(watched);
+    watched_story_leap(watched, 1598);
+    assert_string_equal(watched_story_incidents(watched), "130..140 fault api");
     g_autoptr(GString) warnings = g_string_new(NULL);
-    for (size_t i = 0; i < notices_warning_count(vigil->notices); i++) {
-        g_string_append(warnings, notices_warning(vigil->notices, i));
+    for (size_t i = 0; i < notices_warning_count(watched->notices); i++) {
+        g_string_append(warnings, notices_warning(watched->notices, i));
     }
     assert_contains(warnings->str, "no data since 2026-03-02T02:4");
-    vigil_run(vigil, 1603);
-    vigil_leap(vigil, 1670);
-    assert_string_equal(vigil_incidents(vigil), "130..140 fault api; 1660..1670 fault db, open");
+    watched_story_run(watched, 1603);
+    watched_story_leap(watched, 1670);
+    assert_string_equal(watched_story_incidents(watched),
+                        "130..140 fault api; 1660..1670 fault db, open");
 }
 
 TEST(earlier_days_give_way_to_the_memory_limit) {
     g_autoptr(Server) prometheus = prometheus_start("1600. 10D 20.", 1630);
     g_autofree char *config = g_strdup_printf(CONFIG "step: 1m\n", server_url(prometheus));
-    g_autoptr(Vigil) vigil = vigil_new(NULL, config);
-    vigil->config->memory_limit = (size_t)19 * 1024; /* of the window, and not of an answer */
-    vigil_leap(vigil, 1600);
-    vigil_run(vigil, 1630);
-    assert_string_equal(vigil_incidents(vigil), "1600..1610 fault db");
-    assert_contains(notices_warning(vigil->notices, 0), "baseline is cut to the window");
+    g_autoptr(WatchedStory) watched = watched_story_new(NULL, config);
+    watched->config->memory_limit = (size_t)19 * 1024; /* of the window, and not of an answer */
+    watched_story_leap(watched, 1600);
+    watched_story_run(watched, 1630);
+    assert_string_equal(watched_story_incidents(watched), "1600..1610 fault db");
+    assert_contains(notices_warning(watched->notices, 0), "baseline is cut to the window");
 }
 
 /* Until `visible`, the server is as it was then: it gives no sample for a later time. */
@@ -124,12 +125,12 @@ TEST(samples_that_reach_the_server_late_are_judged) {
         Laggard laggard = {server_url(prometheus), lagging[i], 0};
         g_autoptr(Mock) front = mock_start(request_delay, &laggard);
         g_autofree char *config = g_strdup_printf(CONFIG, mock_url(front));
-        g_autoptr(Vigil) vigil = vigil_new(NULL, config);
+        g_autoptr(WatchedStory) watched = watched_story_new(NULL, config);
         for (int epoch = 126; epoch <= 150; epoch += 2) {
             g_atomic_int_set(&laggard.visible, epoch - 5);
-            vigil_leap(vigil, epoch);
+            watched_story_leap(watched, epoch);
         }
-        assert_string_equal(vigil_incidents(vigil), "130..136 fault db");
+        assert_string_equal(watched_story_incidents(watched), "130..136 fault db");
     }
 }
 
@@ -143,14 +144,14 @@ TEST(lines_from_loki_count_once_and_its_outage_holds_up_nothing) {
     g_autoptr(Mock) mock = mock_start(loki_mock_answer, &loki);
     g_autofree char *config =
         g_strdup_printf(CONFIG "loki: '%s'\n", server_url(prometheus), mock_url(mock));
-    g_autoptr(Vigil) vigil = vigil_new(NULL, config);
-    vigil_leap(vigil, 130);
+    g_autoptr(WatchedStory) watched = watched_story_new(NULL, config);
+    watched_story_leap(watched, 130);
     loki.lost_before = INT64_MAX;
-    vigil_leap(vigil, 135);
-    assert_string_equal(vigil_incidents(vigil), "130..135 fault db, open");
+    watched_story_leap(watched, 135);
+    assert_string_equal(watched_story_incidents(watched), "130..135 fault db, open");
     loki.lost_before = 0;
-    vigil_run(vigil, 140);
-    assert_int_equal(watcher_snapshot(vigil->watcher)->observations->logs->records, 6 * 120);
+    watched_story_run(watched, 140);
+    assert_int_equal(watcher_snapshot(watched->watcher)->observations->logs->records, 6 * 120);
 }
 
 int main(void) {

@@ -2,7 +2,7 @@
 #include "engine/diagnosis/added_time.h"
 #include "store/incidents.h"
 #include "support/spans.h"
-#include "support/vigil.h"
+#include "support/watched_story.h"
 
 enum { ONSET = 40, EPOCHS = 50, TRACES_PER_EPOCH = 6 };
 
@@ -20,15 +20,15 @@ static char *spans_text(void) {
 }
 
 TEST(an_incident_says_where_the_added_time_went) {
-    g_autoptr(Vigil) vigil =
-        vigil_new(NULL, "inputs: [spans.jsonl]\nstep: 1m\nslo: "
-                        "span_service_latency_p50_seconds{service=\"web\"} < 0.5\n");
+    g_autoptr(WatchedStory) watched =
+        watched_story_new(NULL, "inputs: [spans.jsonl]\nstep: 1m\nslo: "
+                                "span_service_latency_p50_seconds{service=\"web\"} < 0.5\n");
     g_autofree char *text = spans_text();
-    scratch_write(vigil->scratch, "spans.jsonl", text);
-    vigil_leap(vigil, EPOCHS);
-    assert_string_equal(vigil_incidents(vigil), "40..50 fault db, open");
+    scratch_write(watched->scratch, "spans.jsonl", text);
+    watched_story_leap(watched, EPOCHS);
+    assert_string_equal(watched_story_incidents(watched), "40..50 fault db, open");
     g_autoptr(Diagnosis) incident =
-        store_load_incident(vigil->store, vigil_incident_id(vigil, 0), NULL);
+        store_load_incident(watched->store, watched_story_incident_id(watched, 0), NULL);
     assert_non_null(incident->added_time);
     const TimePart *part = &g_array_index(incident->added_time->parts, TimePart, 0);
     assert_string_equal(part->callee, "db");

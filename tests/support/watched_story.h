@@ -1,4 +1,5 @@
-/* support/vigil.h: a watcher over a story (see story.h), with a clock that the test moves. */
+/* support/watched_story.h: a watcher over a story (see story.h), with a clock that the test moves.
+ */
 #pragma once
 
 #include "base/json_node.h"
@@ -14,27 +15,28 @@ typedef struct {
     Watcher *watcher;
     Notices *notices;
     int epoch; /* the clock stands just after the start of this one */
-} Vigil;
+} WatchedStory;
 
 /* `yaml` is added to a config with STORY_TOPOLOGY, a store and the story's metrics, unless `story`
  * is NULL. Each receiver that it names only collects messages. */
-Vigil *vigil_new(const char *story, const char *yaml);
-void vigil_free(Vigil *vigil);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vigil, vigil_free)
+WatchedStory *watched_story_new(const char *story, const char *yaml);
+void watched_story_free(WatchedStory *watched);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WatchedStory, watched_story_free)
 
 /* These let it judge all that is before `epoch`: with a poll in each epoch, or after a sleep. */
-void vigil_run(Vigil *vigil, int epoch);
-void vigil_leap(Vigil *vigil, int epoch);
+void watched_story_run(WatchedStory *watched, int epoch);
+void watched_story_leap(WatchedStory *watched, int epoch);
 
 /* Replaces the watcher with a new one on the same store, and reads any pushes from disk. */
-void vigil_restart(Vigil *vigil);
+void watched_story_restart(WatchedStory *watched);
 
 /* The stored incidents, in epochs: "90..100 fault db; 120..123 fault api, open". Interned. */
-const char *vigil_incidents(const Vigil *vigil);
-uint64_t vigil_incident_id(const Vigil *vigil, size_t index);
+const char *watched_story_incidents(const WatchedStory *watched);
+uint64_t watched_story_incident_id(const WatchedStory *watched, size_t index);
 
 /* Takes a receiver's oldest message from the outbox. False if there is none. */
-bool vigil_take_message(const Vigil *vigil, const char *receiver, JsonTree *message);
+bool watched_story_take_message(const WatchedStory *watched, const char *receiver,
+                                JsonTree *message);
 
 /* Takes all those of "webhook": "opened db; resolved db". Interned. */
-const char *vigil_take_events(const Vigil *vigil);
+const char *watched_story_take_events(const WatchedStory *watched);
